@@ -1,0 +1,24 @@
+export default {
+  roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/test'],
+  testRegex: '[.-]spec\\.ts$',
+  testTimeout: 60_000,
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: {
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+    '^@a2a/protocol$': '<rootDir>/libs/protocol/src/index.ts',
+    '^nest-a2a$': '<rootDir>/libs/server/src/index.ts',
+    '^nest-a2a/(\\w+)$': '<rootDir>/libs/$1/src/index.ts',
+  },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2023',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true },
+        },
+      },
+    ],
+  },
+};

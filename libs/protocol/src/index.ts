@@ -1,0 +1,14 @@
+export { PROTOCOL_VERSIONS, type Dialect, type ProtocolVersion } from './dialects/dialect.js';
+export { Fields, isStorableId, type RequestLimits } from './dialects/fields.js';
+export { DIALECTS, dialectFor, resolveMethod } from './dialects/negotiation.js';
+export { ERROR_CODES, errorDetailsOf } from './error-codes.js';
+export { A2aError, type A2aErrorDetails, type A2aErrorReason, type FieldViolation } from './errors.js';
+export { ArtifactFold, TaskFold, withHistoryLength } from './fold.js';
+export { isDeeperThan, isJsonObject, parseJson, type JsonObject } from './json.js';
+export { acceptsMediaType, essenceOf, mediaTypeOf } from './media-type.js';
+export * from './model/card.js';
+export * from './model/event.js';
+export * from './model/message.js';
+export * from './model/operations.js';
+export * from './model/push-config.js';
+export * from './model/task.js';
