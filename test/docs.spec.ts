@@ -1,0 +1,50 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from '@jest/globals';
+
+const FENCED_BLOCK = /^ *(`{3,}).*\n([\s\S]*?)^ *\1$/gm;
+const QUOTED_BLOCK = /<!-- from: (\S+) -->\s*^ *(`{3,}).*\n([\s\S]*?)^ *\2$/gm;
+
+const read = (path: string) => readFileSync(path, 'utf8');
+const proseOf = (page: string) => read(page).replace(FENCED_BLOCK, '');
+const unindented = (code: string) => code.trim().replace(/^[ \t]+/gm, '');
+
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page: string) =>
+  [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+
+const docs = existsSync('docs') ? readdirSync('docs').map((name) => join('docs', name)) : [];
+const pages = ['README.md', ...docs].filter((page) => page.endsWith('.md') && existsSync(page));
+
+describe('the documentation', () => {
+  it('quotes its examples from files that the tests run', () => {
+    const stale = pages.flatMap((page) =>
+      [...read(page).matchAll(QUOTED_BLOCK)]
+        .filter(([, source, , code]) => !existsSync(source) || !unindented(read(source)).includes(unindented(code)))
+        .map(([, source, , code]) => `${page} quotes what ${source} does not hold:\n${code}`),
+    );
+    expect(stale).toEqual([]);
+  });
+
+  it('has a block after every source that it names', () => {
+    const count = (page: string, pattern: RegExp) => read(page).match(pattern)?.length;
+    expect(pages.filter((page) => count(page, /^ *<!-- from:/gm) !== count(page, QUOTED_BLOCK))).toEqual([]);
+  });
+
+  it('links only to files and headings that exist', () => {
+    const broken = pages.flatMap((page) =>
+      [...proseOf(page).matchAll(/\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]+))?\)/g)]
+        .filter(([, path, anchor]) => {
+          const target = path ? join(dirname(page), path) : page;
+          return !existsSync(target) || (anchor && target.endsWith('.md') && !anchorsOf(target).includes(anchor));
+        })
+        .map(([link]) => `${page}: ${link}`),
+    );
+    expect(broken).toEqual([]);
+  });
+});
