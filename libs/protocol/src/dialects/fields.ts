@@ -8,6 +8,8 @@ export interface RequestLimits {
 }
 
 const MAX_INT32 = 2 ** 31 - 1;
+const TIMESTAMP = /^([1-9]\d{3}-\d\d-\d\d)T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+const LAST_TIME = Date.parse('9999-12-31T23:59:59.999Z');
 const UNSTORABLE = /[\p{Cc}\p{Cs}]/u;
 const snakeNames = new Map<string, string>();
 
@@ -154,8 +156,12 @@ export class Fields {
   timestamp(name: string): string | undefined {
     const given = this.text(name);
     if (given === undefined) return undefined;
-    const time = /^[1-9]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/.test(given) ? Date.parse(given) : NaN;
-    if (Number.isNaN(time)) throw this.invalid(name, 'must be an ISO 8601 time, such as 2027-01-31T09:30:00Z');
+    const [, day] = TIMESTAMP.exec(given) ?? [];
+    const time = Date.parse(given);
+    // Date.parse() would read 31 February as a day in March.
+    if (!(time <= LAST_TIME) || new Date(day).toJSON()?.startsWith(day) !== true) {
+      throw this.invalid(name, 'must be an ISO 8601 time, such as 2027-01-31T09:30:00Z');
+    }
     return new Date(time).toISOString();
   }
 }

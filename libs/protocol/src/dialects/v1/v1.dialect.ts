@@ -25,7 +25,7 @@ const messageForm: MessageForm = {
     const content: Part = definedFields({
       text: part.string('text'),
       raw: part.base64('raw'),
-      url: part.string('url'),
+      url: part.text('url'),
       data: part.value('data'),
     });
     const kinds = Object.keys(content).length;
