@@ -1,6 +1,8 @@
+export { readCard } from './dialects/card-reader.js';
 export { PROTOCOL_VERSIONS, type Dialect, type ProtocolVersion } from './dialects/dialect.js';
 export { Fields, isStorableId, type RequestLimits } from './dialects/fields.js';
 export { DIALECTS, dialectFor, resolveMethod } from './dialects/negotiation.js';
+export { readEvent, readTask } from './dialects/result-reader.js';
 export { ERROR_CODES, errorDetailsOf } from './error-codes.js';
 export { A2aError, type A2aErrorDetails, type A2aErrorReason, type FieldViolation } from './errors.js';
 export { ArtifactFold, TaskFold, withHistoryLength } from './fold.js';

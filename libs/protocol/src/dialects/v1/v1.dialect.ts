@@ -17,9 +17,9 @@ function protoEnum<T extends string>(unspecified: string, names: T[]): Map<unkno
   return new Map(entries as [unknown, T][]);
 }
 
-const states = protoEnum('TASK_STATE_UNSPECIFIED', Object.values(TaskState));
+export const states = protoEnum('TASK_STATE_UNSPECIFIED', Object.values(TaskState));
 
-const messageForm: MessageForm = {
+export const messageForm: MessageForm = {
   roles: protoEnum<Role>('ROLE_UNSPECIFIED', ['ROLE_USER', 'ROLE_AGENT']),
   readPart(part: Fields): Part {
     const content: Part = definedFields({

@@ -1,0 +1,111 @@
+import * as sdk from '@a2a-js/sdk';
+import type { Client, RequestOptions } from '@a2a-js/sdk/client';
+import {
+  readCard,
+  readEvent,
+  readTask,
+  type AgentCard,
+  type GetTaskRequest,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type PushConfig,
+  type PushConfigRequest,
+  type SendMessageRequest,
+  type SendMessageResponse,
+  type Task,
+} from '@a2a/protocol';
+import type { SdkCall } from './connection.js';
+
+type Unary<T> = SdkCall<Promise<T>>;
+export type StreamingCall = SdkCall<AsyncGenerator<sdk.StreamResponse>>;
+type RequestFor = (card: AgentCard) => SendMessageRequest;
+
+const repeatable = <T>(run: (client: Client, options: RequestOptions) => T): SdkCall<T> => ({ run, repeatable: true });
+const taskOf = (task: sdk.Task): Task => readTask(sdk.Task.toJSON(task));
+const pushConfigOf = (config: sdk.TaskPushNotificationConfig): PushConfig =>
+  sdk.TaskPushNotificationConfig.toJSON(config) as PushConfig;
+
+function sdkRequestOf(request: SendMessageRequest): sdk.SendMessageRequest {
+  const converted = sdk.SendMessageRequest.fromJSON(request);
+  // The SDK takes a null value for a missing one.
+  converted.message?.parts.forEach((part, index) => {
+    if (request.message.parts[index].data === null) part.content = { $case: 'data', value: null };
+  });
+  return converted;
+}
+
+/** The SDK's operations in the plain model. */
+export const sdkCalls = {
+  send: (requestFor: RequestFor, repeatable: boolean): Unary<SendMessageResponse> => ({
+    repeatable,
+    async run(client, options, card) {
+      const result = await client.sendMessage(sdkRequestOf(requestFor(card)), options);
+      return 'messageId' in result ? readEvent({ message: sdk.Message.toJSON(result) }) : { task: taskOf(result) };
+    },
+  }),
+
+  stream: (requestFor: RequestFor, repeatable: boolean): StreamingCall => ({
+    repeatable,
+    run(client, options, card) {
+      const { message, configuration } = requestFor(card);
+      // For an agent that does not stream, the SDK sends instead. That must not wait, so that the task can be polled.
+      const returnImmediately = !card.capabilities.streaming;
+      return client.sendMessageStream(
+        sdkRequestOf({ message, configuration: { ...configuration, returnImmediately } }),
+        options,
+      );
+    },
+  }),
+
+  subscribe: (id: string): StreamingCall =>
+    repeatable((client, options) => client.resubscribeTask(sdk.SubscribeToTaskRequest.fromJSON({ id }), options)),
+
+  get: (request: GetTaskRequest): Unary<Task> =>
+    repeatable((client, options) => client.getTask(sdk.GetTaskRequest.fromJSON(request), options).then(taskOf)),
+
+  cancel: (id: string): Unary<Task> =>
+    repeatable((client, options) => client.cancelTask(sdk.CancelTaskRequest.fromJSON({ id }), options).then(taskOf)),
+
+  list: (request: ListTasksRequest): Unary<ListTasksResponse> =>
+    repeatable(async (client, options) => {
+      const page = await client.listTasks(sdk.ListTasksRequest.fromJSON(request), options);
+      return { ...page, tasks: page.tasks.map(taskOf) };
+    }),
+
+  extendedCard: (): Unary<AgentCard> =>
+    repeatable(async (client, options) => readCard(sdk.AgentCard.toJSON(await client.getAgentCard(options)))),
+
+  createPushConfig: (config: PushConfig): Unary<PushConfig> => ({
+    repeatable: config.id !== undefined,
+    run: (client, options) =>
+      client
+        .createTaskPushNotificationConfig(sdk.TaskPushNotificationConfig.fromJSON(config), options)
+        .then(pushConfigOf),
+  }),
+
+  getPushConfig: (request: PushConfigRequest): Unary<PushConfig> =>
+    repeatable((client, options) =>
+      client
+        .getTaskPushNotificationConfig(sdk.GetTaskPushNotificationConfigRequest.fromJSON(request), options)
+        .then(pushConfigOf),
+    ),
+
+  listPushConfigs: (taskId: string): Unary<PushConfig[]> =>
+    repeatable(async (client, options) => {
+      const configs: PushConfig[] = [];
+      let pageToken = '';
+      do {
+        const request = sdk.ListTaskPushNotificationConfigsRequest.fromJSON({ taskId, pageToken });
+        const page = await client.listTaskPushNotificationConfig(request, options);
+        configs.push(...page.configs.map(pushConfigOf));
+        // The SDK's REST transport does not send the token, and so would get the same page for ever.
+        pageToken = page.nextPageToken === pageToken ? '' : page.nextPageToken;
+      } while (pageToken);
+      return [...new Map(configs.map((config) => [config.id, config])).values()];
+    }),
+
+  deletePushConfig: (request: PushConfigRequest): Unary<void> =>
+    repeatable((client, options) =>
+      client.deleteTaskPushNotificationConfig(sdk.DeleteTaskPushNotificationConfigRequest.fromJSON(request), options),
+    ),
+};
