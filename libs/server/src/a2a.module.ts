@@ -1,0 +1,56 @@
+import {
+  Module,
+  type DynamicModule,
+  type FactoryProvider,
+  type ModuleMetadata,
+  type NestModule,
+  type Type,
+} from '@nestjs/common';
+import { DiscoveryModule, ModulesContainer } from '@nestjs/core';
+import { CONTROLLERS, HttpMount } from './bindings/http/http-mount.js';
+import { JsonRpcController } from './bindings/json-rpc/json-rpc.controller.js';
+import { A2aHealthIndicator } from './health/a2a.health.js';
+import { A2aService } from './host/a2a.service.js';
+import { moduleOptions, SETTINGS, type A2aModuleOptions } from './options/module.options.js';
+import { checked } from './options/schema-types.js';
+import { PROVIDERS } from './providers.js';
+
+export interface A2aModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
+  inject?: FactoryProvider['inject'];
+  useFactory: FactoryProvider<A2aModuleOptions>['useFactory'];
+}
+
+@Module({ imports: [DiscoveryModule], providers: PROVIDERS, exports: [A2aService, A2aHealthIndicator] })
+export class A2aModule implements NestModule {
+  constructor(
+    private readonly http: HttpMount,
+    modules: ModulesContainer,
+  ) {
+    // Nest starts global modules first and stops them last. Skills use the host's providers, so this one is the reverse.
+    for (const module of modules.values()) if (module.metatype === A2aModule) module.distance = 0;
+  }
+
+  static forRoot(options: A2aModuleOptions): DynamicModule {
+    return A2aModule.forRootAsync({ useFactory: () => options });
+  }
+
+  static forRootAsync({ imports, inject, useFactory }: A2aModuleAsyncOptions): DynamicModule {
+    const controllers = [JsonRpcController].map(ownCopyOf);
+    const settings: FactoryProvider = {
+      provide: SETTINGS,
+      inject,
+      useFactory: async (...injected) => checked(moduleOptions, await useFactory(...injected), 'A2aModule options'),
+    };
+    const providers = [settings, { provide: CONTROLLERS, useValue: controllers }];
+    return { module: A2aModule, global: true, imports, controllers, providers };
+  }
+
+  configure(): void {
+    this.http.configure();
+  }
+}
+
+/** A controller's path is kept on its class, and two applications in one process may each have their own. */
+function ownCopyOf(controller: Type): Type {
+  return Object.defineProperty(class extends controller {}, 'name', { value: controller.name });
+}

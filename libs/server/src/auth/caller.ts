@@ -1,0 +1,35 @@
+import { A2aError, isStorableId } from '@a2a/protocol';
+
+/** What authentication learnt about a caller. It is stored with the task, so it must hold no credentials. */
+export interface Identity {
+  id?: string | number | null;
+  scopes?: string[];
+  claims?: Record<string, unknown>;
+}
+
+export interface Caller {
+  kind: 'identified' | 'anonymous' | 'host';
+  id: string;
+  scopes: string[];
+  claims: Record<string, unknown>;
+}
+
+export const ANONYMOUS: Caller = { kind: 'anonymous', id: 'anonymous', scopes: [], claims: {} };
+
+const MAX_ID_LENGTH = 256;
+
+export function callerOf(identity: Identity | undefined | null): Caller {
+  const given = identity?.id;
+  const id = typeof given === 'string' || Number.isFinite(given) ? String(given) : '';
+  if (!id || id.length > MAX_ID_LENGTH || !isStorableId(id)) throw unauthenticated();
+  return { kind: 'identified', id, scopes: identity?.scopes ?? [], claims: identity?.claims ?? {} };
+}
+
+/** Whose tasks a caller's are. No identified caller's id can pass for the anonymous or the host. */
+export function ownerOf({ kind, id }: Caller): string {
+  return kind === 'identified' ? `caller:${id}` : kind;
+}
+
+export function unauthenticated(): A2aError {
+  return new A2aError('UNAUTHENTICATED', 'Valid credentials are required. The agent card says which kind');
+}

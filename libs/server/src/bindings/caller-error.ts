@@ -1,0 +1,25 @@
+import { A2aError, type A2aErrorReason } from '@a2a/protocol';
+import { HttpException, Logger } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { publicMessageOf } from '../skills/skill.error.js';
+
+const logger = new Logger('A2a');
+
+const REASONS_BY_STATUS: Record<number, A2aErrorReason | undefined> = {
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  429: 'UNAVAILABLE',
+};
+
+/** What a caller is told of an error. The host's guards, pipes and routers may refuse with Nest's 4xx exceptions. */
+export function callerErrorOf(error: unknown): A2aError {
+  if (error instanceof A2aError) return error;
+  const message = publicMessageOf(error);
+  if (message !== undefined) {
+    const reason = (error instanceof HttpException && REASONS_BY_STATUS[error.getStatus()]) || 'INVALID_PARAMS';
+    return reason === 'UNAVAILABLE' ? A2aError.unavailable(message) : new A2aError(reason, message);
+  }
+  const reference = randomUUID();
+  logger.error(`A request failed (reference ${reference})`, error instanceof Error ? error.stack : String(error));
+  return new A2aError('INTERNAL', `Internal error. Reference: ${reference}`);
+}

@@ -1,0 +1,58 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { capturedBody, type RequestBody } from './request-body.js';
+
+/** Express hands over Node's own objects, and Fastify wraps them. */
+export type HostRequest = (IncomingMessage | { raw: IncomingMessage }) & { protocol?: string; host?: string };
+export type HostResponse =
+  ServerResponse | { raw: ServerResponse; hijack(): void; getHeaders(): Record<string, OutgoingHttpHeaders[string]> };
+
+/** One request and its response, alike on Express and Fastify. */
+export class HttpExchange {
+  readonly incoming: IncomingMessage;
+  readonly outgoing: ServerResponse;
+
+  constructor(
+    readonly request: HostRequest,
+    readonly response: HostResponse,
+  ) {
+    this.incoming = 'raw' in request ? request.raw : request;
+    this.outgoing = 'raw' in response ? response.raw : response;
+  }
+
+  /** The `A2A-Version` that the request asks for, by header or query parameter. */
+  get version(): string | undefined {
+    return this.header('a2a-version') ?? (this.query().get('A2A-Version') || undefined);
+  }
+
+  header(name: string): string | undefined {
+    return this.incoming.headers[name]?.toString() || undefined;
+  }
+
+  query(): URLSearchParams {
+    const { url = '' } = this.incoming;
+    return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
+  }
+
+  body(): RequestBody {
+    return capturedBody(this.incoming);
+  }
+
+  /** Calls back when the connection or the response is over, or at once if it already is. */
+  onClose(listener: () => void): void {
+    if (this.outgoing.destroyed) listener();
+    else this.outgoing.on('close', listener);
+  }
+
+  /** Takes the response over from the framework, keeping the headers that the host has set. */
+  writeHead(status: number, headers: OutgoingHttpHeaders): ServerResponse {
+    if (!('hijack' in this.response)) return this.outgoing.writeHead(status, headers);
+    this.response.hijack();
+    return this.outgoing.writeHead(status, { ...this.response.getHeaders(), ...headers });
+  }
+
+  sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
+    const json = JSON.stringify(body);
+    const length = Buffer.byteLength(json);
+    this.writeHead(status, { 'content-type': 'application/json', 'content-length': length, ...headers }).end(json);
+  }
+}

@@ -1,0 +1,44 @@
+import { A2aError, essenceOf, parseJson } from '@a2a/protocol';
+import type { IncomingMessage } from 'node:http';
+import readRawBody from 'raw-body';
+
+/** A body that could not be read is reported by the binding, in its own form and after authentication. */
+export interface RequestBody {
+  json?: unknown;
+  error?: A2aError;
+}
+
+const bodies = new WeakMap<IncomingMessage, RequestBody>();
+
+/** Reads the body before the host's parser can, which would apply its own limit and answer in its own form. */
+export async function captureBody(request: IncomingMessage, limit: number): Promise<RequestBody> {
+  const body = await read(request, limit).then(
+    (json) => ({ json }),
+    (error: unknown) => ({ error: refusalOf(error, limit) }),
+  );
+  bodies.set(request, body);
+  return body;
+}
+
+export function capturedBody(request: IncomingMessage): RequestBody {
+  return bodies.get(request) ?? {};
+}
+
+async function read(request: IncomingMessage, limit: number): Promise<unknown> {
+  const { 'content-type': type = '', 'content-length': length, 'content-encoding': encoding } = request.headers;
+  const bytes = await readRawBody(request, { limit, length });
+  // A web page can post other types to a local agent without asking first.
+  if (!/^application\/([\w.-]+\+)?json$/.test(essenceOf(type))) {
+    throw new A2aError('CONTENT_TYPE_NOT_SUPPORTED', 'The request must have the Content-Type application/json');
+  }
+  if (encoding && encoding !== 'identity') throw new A2aError('INVALID_REQUEST', 'The request must not be compressed');
+  return parseJson(bytes);
+}
+
+function refusalOf(error: unknown, limit: number): A2aError {
+  if (error instanceof A2aError) return error;
+  if ((error as { type?: string }).type !== 'entity.too.large') {
+    return new A2aError('INVALID_REQUEST', 'The request body did not arrive whole');
+  }
+  return new A2aError('REQUEST_TOO_LARGE', `The request is larger than the limit of ${limit} bytes`);
+}

@@ -1,0 +1,94 @@
+import type { A2aError } from '@a2a/protocol';
+import { Inject, Injectable } from '@nestjs/common';
+import type { ServerResponse } from 'node:http';
+import { succeedsWithin } from '../../concurrency/within.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import type { StreamEntry } from '../../tasks/task-stream.js';
+import { callerErrorOf } from '../caller-error.js';
+import type { HttpExchange } from './http-exchange.js';
+
+/** How a binding says entries and errors. */
+export interface SseFormat {
+  results(entry: StreamEntry): unknown[];
+  error(error: A2aError): unknown;
+}
+
+const HEADERS = {
+  'content-type': 'text/event-stream',
+  // The second directive keeps compression middleware from buffering, and the last header does so for nginx.
+  'cache-control': 'no-cache, no-transform',
+  'x-accel-buffering': 'no',
+};
+
+/** With a blank line after it, some clients would make an empty event of it. */
+const KEEP_ALIVE = ': keep-alive\n';
+
+const FLUSH_MS = 300;
+
+/** Writes streams as server-sent events, no faster than each client reads. */
+@Injectable()
+export class SseGateway {
+  private readonly open = new Map<ServerResponse, Promise<unknown>>();
+  private keepAlive?: NodeJS.Timeout;
+
+  constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
+
+  get size(): number {
+    return this.open.size;
+  }
+
+  async send(exchange: HttpExchange, stream: AsyncIterable<StreamEntry[]>, format: SseFormat): Promise<void> {
+    const response = exchange.writeHead(200, HEADERS);
+    this.track(exchange);
+    try {
+      for await (const batch of stream) {
+        const frames = batch.map((entry) => framesOf(entry, format)).join('');
+        if (batch.at(-1)?.final) response.end(frames);
+        else if (!response.write(frames)) await drained(response);
+      }
+    } catch (error) {
+      if (!response.writableEnded) response.write(frameOf(format.error(callerErrorOf(error))));
+    }
+    response.end();
+  }
+
+  /** For shutdown, after the streams have ended: a client that does not take its last frames is cut off. */
+  async close(): Promise<void> {
+    clearInterval(this.keepAlive);
+    await succeedsWithin(FLUSH_MS, Promise.all(this.open.values()));
+    for (const response of this.open.keys()) response.destroy();
+  }
+
+  private track(exchange: HttpExchange): void {
+    const closed = new Promise<void>((resolve) => exchange.onClose(resolve));
+    this.open.set(exchange.outgoing, closed);
+    void closed.then(() => this.open.delete(exchange.outgoing));
+    this.keepAlive ??= setInterval(() => {
+      for (const response of this.open.keys()) {
+        if (!response.writableEnded && !response.writableNeedDrain) response.write(KEEP_ALIVE);
+      }
+    }, this.settings.keepAliveMs).unref();
+  }
+}
+
+function framesOf(entry: StreamEntry, format: SseFormat): string {
+  return format
+    .results(entry)
+    .map((result) => `id: ${entry.seq}\n${frameOf(result)}`)
+    .join('');
+}
+
+function frameOf(data: unknown): string {
+  return `data: ${JSON.stringify(data)}\n\n`;
+}
+
+function drained(response: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      response.off('drain', done).off('close', done);
+      resolve();
+    };
+    if (response.destroyed) resolve();
+    else response.on('drain', done).on('close', done);
+  });
+}

@@ -1,0 +1,47 @@
+import { ERROR_CODES, type A2aError } from '@a2a/protocol';
+import { Post, Req, Res } from '@nestjs/common';
+import { callerErrorOf } from '../caller-error.js';
+import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpGate } from '../http/http-gate.js';
+import { SseGateway } from '../http/sse.gateway.js';
+import { A2aController } from '../http/a2a-controller.decorator.js';
+import { errorReply, idOf, requestOf, resultReply, type JsonRpcId } from './envelope.js';
+import { JsonRpcDispatcher } from './json-rpc.dispatcher.js';
+
+/** Errors that proxies and HTTP clients act on. Every other JSON-RPC reply has the status 200. */
+const HTTP_LEVEL = new Set(['UNAUTHENTICATED', 'PERMISSION_DENIED', 'REQUEST_TOO_LARGE', 'UNAVAILABLE']);
+
+@A2aController()
+export class JsonRpcController {
+  constructor(
+    private readonly gate: HttpGate,
+    private readonly dispatcher: JsonRpcDispatcher,
+    private readonly sse: SseGateway,
+  ) {}
+
+  /** Writes its own response, which the host's interceptors and filters therefore cannot reshape. */
+  @Post()
+  async handle(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+    const exchange = new HttpExchange(request, response);
+    let id: JsonRpcId = null;
+    try {
+      const body = exchange.body();
+      id = idOf(body.json);
+      const origin = await this.gate.admit(exchange, JsonRpcController, 'handle');
+      if (body.error) throw body.error;
+      const reply = await this.dispatcher.dispatch(requestOf(body.json), exchange.version, origin);
+      if ('result' in reply) return exchange.sendJson(200, resultReply(id, reply.result));
+      void this.sse.send(exchange, reply.stream, {
+        results: ({ event, final }) => reply.dialect.writeEvent(event, final).map((result) => resultReply(id, result)),
+        error: (error) => errorReply(id, error),
+      });
+    } catch (thrown) {
+      const error = callerErrorOf(thrown);
+      exchange.sendJson(statusOf(error), errorReply(id, error), this.gate.headersFor(error));
+    }
+  }
+}
+
+function statusOf({ reason }: A2aError): number {
+  return HTTP_LEVEL.has(reason) ? ERROR_CODES[reason].http : 200;
+}

@@ -1,0 +1,63 @@
+import { DIALECTS, INPUT_SCHEMAS_EXTENSION, type AgentCard, type AgentExtension, type CardSkill } from '@a2a/protocol';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { Authenticator } from '../auth/authenticator.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import type { Skill } from '../skills/skill.js';
+
+const TEXT_AND_DATA = ['text/plain', 'application/json'];
+const SCHEME_NAME = 'default';
+
+/** Describes an agent from its options and its skills. */
+@Injectable()
+export class CardService {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  /** Pure 1.0 for a reader who asks for that, and otherwise with the fields that older readers look for too. */
+  publicCard(agent: Agent, url: string, requestedVersion?: string): object {
+    const card = this.cardOf(agent, url);
+    const isPure = requestedVersion?.startsWith('1.') || !this.settings.versions.includes('0.3');
+    return isPure ? card : (DIALECTS['0.3'].write.extendedCard!(card) as object);
+  }
+
+  private cardOf({ settings, skills }: Agent, url: string): AgentCard {
+    const { name, description, version, provider, documentationUrl, iconUrl, inputModes, outputModes } = settings;
+    const { scheme } = this.authenticator;
+    return {
+      name,
+      description,
+      version,
+      provider,
+      documentationUrl,
+      iconUrl,
+      supportedInterfaces: this.settings.versions.map((protocolVersion) => ({
+        url,
+        protocolBinding: 'JSONRPC',
+        protocolVersion,
+      })),
+      capabilities: { streaming: true, pushNotifications: false, extensions: schemaExtensions([...skills.values()]) },
+      securitySchemes: scheme && { [SCHEME_NAME]: scheme },
+      securityRequirements: scheme && [{ schemes: { [SCHEME_NAME]: { list: [] } } }],
+      defaultInputModes: inputModes ?? TEXT_AND_DATA,
+      defaultOutputModes: outputModes ?? TEXT_AND_DATA,
+      skills: [...skills.values()].map(cardSkillOf),
+    };
+  }
+}
+
+function cardSkillOf({ options }: Skill): CardSkill {
+  const { id, name = id, description, tags, examples, inputModes, outputModes } = options;
+  // The specification requires at least one tag.
+  return { id, name, description, tags: tags?.length ? tags : [id], examples, inputModes, outputModes };
+}
+
+/** A skill has no field for a schema, and typed clients drop or refuse fields that they do not know. */
+function schemaExtensions(skills: Skill[]): AgentExtension[] | undefined {
+  const schemas = skills.filter((skill) => skill.inputSchema).map((skill) => [skill.id, skill.inputSchema]);
+  if (schemas.length === 0) return undefined;
+  const description = 'The JSON Schema of the input that each skill takes as a data part, by skill id';
+  return [{ uri: INPUT_SCHEMAS_EXTENSION, description, params: Object.fromEntries(schemas) as Record<string, object> }];
+}

@@ -1,0 +1,61 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Routine } from '../concurrency/routine.js';
+import { Database } from '../database/database.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { TaskRecovery } from '../runs/task-recovery.js';
+import type { TaskHead } from '../store/task-record.js';
+import { TaskReader } from '../store/task.reader.js';
+import * as sql from './housekeeping.sql.js';
+
+const LONGEST_PAUSE_MS = 30_000;
+const SHORTEST_PAUSE_MS = 250;
+
+/** Removes what is no longer needed, a page at a time. */
+@Injectable()
+export class Housekeeper {
+  readonly routine: Routine;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly reader: TaskReader,
+    private readonly recovery: TaskRecovery,
+  ) {
+    const periods = Object.values(settings.retention).map((periodMs) => (periodMs ?? Infinity) / 4);
+    const pauseMs = Math.max(SHORTEST_PAUSE_MS, Math.min(LONGEST_PAUSE_MS, ...periods));
+    this.routine = new Routine('A2aHousekeeper', pauseMs, () => this.tidy());
+  }
+
+  /** Deletes all of an owner's tasks with everything that belongs to them, and returns how many there were. */
+  async deleteTasksOf(owner: string): Promise<number> {
+    for (let total = 0; ;) {
+      const deleted = await this.query(sql.DELETE_OWNED, owner);
+      if (deleted.length === 0) return total;
+      total += deleted.length;
+    }
+  }
+
+  private async tidy(): Promise<void> {
+    const { endedMs, waitingMs, eventsMs } = this.settings.retention;
+    if (endedMs) await this.page(sql.DELETE_ENDED, endedMs);
+    const abandoned = waitingMs ? await this.page<TaskHead>(sql.FIND_ABANDONED, waitingMs) : [];
+    await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
+    for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
+    await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs);
+  }
+
+  private async fold(key: string): Promise<void> {
+    const task = await this.reader.record(key);
+    if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
+  }
+
+  private async page<Row>(statement: string, ageMs: number): Promise<Row[]> {
+    const rows = await this.query<Row>(statement, ageMs);
+    if (rows.length === sql.PAGE) this.routine.hurry();
+    return rows;
+  }
+
+  private query<Row>(statement: string, ...values: unknown[]): Promise<Row[]> {
+    return this.database.orm((manager) => manager.query<Row[]>(statement, values));
+  }
+}

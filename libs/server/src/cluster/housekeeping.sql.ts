@@ -1,0 +1,54 @@
+import { HEAD, IS_ACTIVE, IS_WAITING, notify } from '../store/sql/fragments.js';
+
+export const PAGE = 2000;
+
+const OLDER_THAN_$1 = "< now() - $1::float8 * interval '1 millisecond'";
+
+export const DELETE_ENDED = `
+  WITH deleted AS (
+    DELETE FROM a2a.task WHERE key = ANY (ARRAY(
+      SELECT key FROM a2a.task t
+      WHERE status_at ${OLDER_THAN_$1} AND NOT (${IS_ACTIVE} OR ${IS_WAITING})
+      ORDER BY status_at LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+    ))
+    RETURNING 1
+  )
+  SELECT * FROM deleted`;
+
+export const FIND_ABANDONED = `
+  SELECT ${HEAD} FROM a2a.task t
+  WHERE t.${IS_WAITING} AND t.process_id IS NULL AND t.due_at IS NULL AND t.status_at ${OLDER_THAN_$1}
+  LIMIT ${PAGE}`;
+
+/** Tasks that were ended from outside their runs, so that their last turn is still only in the log. */
+export const FIND_UNFOLDED = `
+  SELECT DISTINCT t.key
+  FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
+  WHERE e.at ${OLDER_THAN_$1} AND e.last_seq > t.folded_seq AND NOT t.${IS_ACTIVE}
+  LIMIT ${PAGE}`;
+
+export const STORE_FOLD = 'UPDATE a2a.task SET artifacts = $3, folded_seq = seq WHERE key = $1 AND seq = $2';
+
+export const DELETE_FOLDED_EVENTS = `
+  WITH deleted AS (
+    DELETE FROM a2a.event WHERE ctid = ANY (ARRAY(
+      SELECT e.ctid
+      FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
+      WHERE e.at ${OLDER_THAN_$1} AND e.last_seq <= t.folded_seq
+      ORDER BY e.at LIMIT ${PAGE} FOR UPDATE OF e SKIP LOCKED
+    ))
+    RETURNING 1
+  )
+  SELECT * FROM deleted`;
+
+/** The notification stops the tasks' runs and streams, in every process. */
+export const DELETE_OWNED = `
+  WITH deleted AS (
+    DELETE FROM a2a.task WHERE key = ANY (ARRAY(
+      SELECT key FROM a2a.task
+      WHERE key = ANY (ARRAY(SELECT key FROM a2a.task WHERE owner = $1 LIMIT ${PAGE}))
+      ORDER BY key FOR UPDATE
+    ))
+    RETURNING key, state
+  )
+  SELECT CASE WHEN ${IS_ACTIVE} OR ${IS_WAITING} THEN ${notify('0', 'key')} END FROM deleted`;

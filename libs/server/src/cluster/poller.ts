@@ -1,0 +1,29 @@
+import { Injectable } from '@nestjs/common';
+import { Routine } from '../concurrency/routine.js';
+import { Commits } from '../store/commits.js';
+import { TaskReader } from '../store/task.reader.js';
+import { TaskFeed } from '../tasks/task-feed.js';
+import { Membership } from './membership.js';
+
+const POLL_MS = 250;
+
+/** Stands in for notifications while there is no connection that can receive them, as behind a pooler. */
+@Injectable()
+export class Poller {
+  readonly routine = new Routine('A2aPoller', POLL_MS, () => this.poll());
+
+  constructor(
+    private readonly membership: Membership,
+    private readonly feed: TaskFeed,
+    private readonly reader: TaskReader,
+    private readonly commits: Commits,
+  ) {}
+
+  private async poll(): Promise<void> {
+    if (this.membership.isListening) return;
+    const checks = [...this.feed.positions()].map(async ([key, seq]) => {
+      if ((await this.reader.head(key))?.seq !== seq) this.commits.elsewhere.next(key);
+    });
+    await Promise.all(checks);
+  }
+}

@@ -1,0 +1,59 @@
+import { runMigrations } from 'bullmq';
+import pg from 'pg';
+import { DataSource, MigrationExecutor } from 'typeorm';
+import { databaseOptions, type DatabaseOptions } from '../options/database.options.js';
+import { checked } from '../options/schema-types.js';
+import { ENTITIES, MIGRATIONS } from '../store/schema.js';
+import { reachServer, type PostgresServer } from './server.js';
+
+export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig = {}): DataSource {
+  return new DataSource({
+    type: 'postgres',
+    driver: pg,
+    schema: 'a2a',
+    entities: ENTITIES,
+    migrations: MIGRATIONS,
+    migrationsTableName: 'migration',
+    installExtensions: false,
+    poolErrorHandler: () => {},
+    extra: { ...config, ...extra },
+  });
+}
+
+/** Runs the pending migrations of the task store and of the queues, and returns the names of the former. */
+export async function migrateServer(server: PostgresServer): Promise<string[]> {
+  const dataSource = await dataSourceFor(server).initialize();
+  const runner = dataSource.createQueryRunner();
+  try {
+    await runner.startTransaction();
+    // Replicas that boot together queue here, and all but the first find nothing left to do.
+    await runner.query("SELECT pg_advisory_xact_lock(hashtext('nest-a2a migrations'))");
+    if (!(await runner.hasSchema('a2a'))) await runner.createSchema('a2a');
+    const executed = await new MigrationExecutor(dataSource, runner).executePendingMigrations();
+    await runner.commitTransaction();
+    await runMigrations((await runner.connect()) as pg.PoolClient);
+    return executed.map(({ name }) => name);
+  } finally {
+    await runner.release();
+    await dataSource.destroy();
+  }
+}
+
+export async function assertMigrated(dataSource: DataSource): Promise<void> {
+  const [{ exists }] = await dataSource.query<[{ exists: boolean }]>(
+    "SELECT to_regclass('a2a.migration') IS NOT NULL AS exists",
+  );
+  if (!exists || (await dataSource.showMigrations())) {
+    throw new Error('The database has pending migrations, and `database.migrate` is off. Run `nest-a2a migrate` first');
+  }
+}
+
+/** Brings a database up to date as a deploy step, and returns the names of the migrations that it ran. */
+export async function migrate(database: DatabaseOptions): Promise<string[]> {
+  const server = await reachServer(checked(databaseOptions, database, 'database options'), []);
+  try {
+    return await migrateServer(server);
+  } finally {
+    await server.close();
+  }
+}

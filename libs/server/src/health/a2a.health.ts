@@ -1,0 +1,47 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { succeedsWithin } from '../concurrency/within.js';
+import { Database } from '../database/database.js';
+import { Lifecycle } from '../lifecycle.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { Queues } from '../queues/queues.js';
+import { TaskRunner } from '../runs/task.runner.js';
+import { TaskWorker } from '../runs/task.worker.js';
+
+/** What @nestjs/terminus takes from an indicator. */
+export type HealthResult = Record<string, { status: 'up' | 'down' } & Record<string, unknown>>;
+
+const PING = { name: 'a2a_ping', text: 'SELECT 1' };
+const PATIENCE_MS = 2000;
+
+/** Indicators for `HealthCheckService.check()`. Each is down from the moment that shutdown begins. */
+@Injectable()
+export class A2aHealthIndicator {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly lifecycle: Lifecycle,
+    private readonly store: Database,
+    private readonly queues: Queues,
+    private readonly taskWorker: TaskWorker,
+    private readonly runner: TaskRunner,
+  ) {}
+
+  database(key = 'database'): Promise<HealthResult> {
+    return this.check(key, {}, () => succeedsWithin(PATIENCE_MS, this.store.query(PING)));
+  }
+
+  queue(key = 'queue'): Promise<HealthResult> {
+    const ping = (): Promise<unknown> => this.queues.queue('a2a.health').isPaused();
+    return this.check(key, { backend: this.queues.kind }, () => succeedsWithin(PATIENCE_MS, ping()));
+  }
+
+  /** Up in the `api` role too, which has no worker to be down. */
+  worker(key = 'worker'): Promise<HealthResult> {
+    return this.check(key, { role: this.settings.role, running: this.runner.size }, () => this.taskWorker.isRunning);
+  }
+
+  private async check(key: string, details: object, isUp: () => boolean | Promise<boolean>): Promise<HealthResult> {
+    const { phase } = this.lifecycle;
+    if (phase !== 'running') return { [key]: { status: 'down', message: `The agent is ${phase}` } };
+    return { [key]: { status: (await isUp()) ? 'up' : 'down', ...details } };
+  }
+}

@@ -1,0 +1,48 @@
+export {
+  A2aError,
+  dataOf,
+  isActive,
+  isTerminal,
+  isWaiting,
+  TaskState,
+  textOf,
+  type A2aErrorReason,
+  type AgentCard,
+  type Artifact,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Message,
+  type Metadata,
+  type Part,
+  type ProtocolVersion,
+  type SecurityScheme,
+  type StreamResponse,
+  type Task,
+  type TaskStatus,
+} from '@a2a/protocol';
+export { A2aModule, type A2aModuleAsyncOptions } from './a2a.module.js';
+export type { Caller, Identity } from './auth/caller.js';
+export { migrate } from './database/migrate.js';
+export { A2aHealthIndicator } from './health/a2a.health.js';
+export { A2aService } from './host/a2a.service.js';
+export type { AnswerOptions, FollowOptions, SendOptions, TaskClient } from './host/task-client.js';
+export type { AgentOptions, RoutingRequest, SkillRouter } from './options/agent.options.js';
+export type { AuthOptions } from './options/auth.options.js';
+export type { DatabaseOptions } from './options/database.options.js';
+export { a2aConfig, optionsFromEnvironment, type A2aEnvironmentOptions } from './options/environment.js';
+export type { A2aModuleOptions } from './options/module.options.js';
+export { AgentSkill } from './skills/agent-skill.decorator.js';
+export { file, parts, type Content, type FileOptions, type Parts } from './skills/content.js';
+export type { Schema } from './skills/schema.js';
+export { SkillDefinition } from './skills/skill-definition.js';
+export { SkillError, TaskAborted, type AbortKind } from './skills/skill.error.js';
+export type { SkillOptions } from './skills/skill.options.js';
+export {
+  TaskContext,
+  type Answer,
+  type ArtifactOptions,
+  type ArtifactWriter,
+  type Step,
+  type TurnEnding,
+  type WaitOptions,
+} from './skills/task-context.js';

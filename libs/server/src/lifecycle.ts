@@ -1,0 +1,101 @@
+import {
+  Inject,
+  Injectable,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type OnModuleDestroy,
+  type OnModuleInit,
+} from '@nestjs/common';
+import { AgentRegistry } from './agents/agent.registry.js';
+import { Authenticator } from './auth/authenticator.js';
+import { SseGateway } from './bindings/http/sse.gateway.js';
+import { Housekeeper } from './cluster/housekeeper.js';
+import { Membership } from './cluster/membership.js';
+import { Poller } from './cluster/poller.js';
+import { Sweeper } from './cluster/sweeper.js';
+import type { Routine } from './concurrency/routine.js';
+import { succeedsWithin } from './concurrency/within.js';
+import { Database } from './database/database.js';
+import { SETTINGS, type Settings } from './options/module.options.js';
+import { Queues } from './queues/queues.js';
+import { TaskRunner } from './runs/task.runner.js';
+import { TaskWorker } from './runs/task.worker.js';
+import { TaskFeed } from './tasks/task-feed.js';
+
+/** How long each part of shutdown waits for a database that may be away. */
+const PATIENCE_MS = 500;
+
+/** The order in which the parts start and stop. */
+@Injectable()
+export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy, OnApplicationShutdown {
+  phase: 'starting' | 'running' | 'shutting down' = 'starting';
+  private readonly routines: Routine[];
+  private opening?: Promise<void>;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly registry: AgentRegistry,
+    private readonly authenticator: Authenticator,
+    private readonly database: Database,
+    private readonly queues: Queues,
+    private readonly membership: Membership,
+    private readonly runner: TaskRunner,
+    private readonly worker: TaskWorker,
+    private readonly feed: TaskFeed,
+    private readonly sse: SseGateway,
+    sweeper: Sweeper,
+    poller: Poller,
+    housekeeper: Housekeeper,
+  ) {
+    this.routines = [sweeper.routine, poller.routine, housekeeper.routine];
+  }
+
+  /** Also for host code that needs the agent from its own start-up hooks, which run before this module's. */
+  ready(): Promise<void> {
+    return (this.opening ??= this.open());
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.ready();
+  }
+
+  onApplicationBootstrap(): void {
+    if (this.settings.role !== 'api') this.worker.start();
+    for (const routine of this.routines) routine.start();
+    this.phase = 'running';
+  }
+
+  /** The first hook of shutdown, so that running skills finish while the host's providers still work. */
+  async onModuleDestroy(): Promise<void> {
+    this.phase = 'shutting down';
+    this.worker.stop();
+    await this.runner.drain();
+    this.feed.close();
+    await this.sse.close();
+  }
+
+  /** After the HTTP server has closed, so that requests in flight could still read the store. */
+  onApplicationShutdown(): Promise<void> {
+    return this.close();
+  }
+
+  private async open(): Promise<void> {
+    await this.registry.loadSkills();
+    await this.authenticator.load();
+    try {
+      await this.database.open();
+      await this.queues.open();
+      await this.membership.start();
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  private async close(): Promise<void> {
+    const stopping = [...this.routines.map((routine) => routine.stop()), this.membership.stop()];
+    await succeedsWithin(PATIENCE_MS, Promise.all(stopping));
+    await this.queues.close();
+    await this.database.close();
+  }
+}

@@ -1,0 +1,33 @@
+import type { Message } from '@a2a/protocol';
+import { z } from 'zod';
+import type { Caller } from '../auth/caller.js';
+import { callable, httpUrl, text } from './schema-types.js';
+
+export interface RoutingRequest {
+  message: Message;
+  caller: Caller;
+  skills: readonly { id: string; description: string; examples?: string[] }[];
+}
+
+/** Returns the id of the skill for a message that names none, or nothing to leave it to the default skill. */
+export type SkillRouter = (request: RoutingRequest) => string | undefined | Promise<string | undefined>;
+
+export const agentId = z.string().regex(/^[a-z\d][\w-]{0,63}$/i, 'must be 1 to 64 letters, digits, "-" or "_"');
+
+export const agentOptions = z.strictObject({
+  /** Names the agent in URLs and in storage, so its tasks stay with the id. */
+  id: agentId.default('default'),
+  name: text,
+  description: text,
+  version: text.default('1.0.0'),
+  provider: z.strictObject({ organization: text, url: httpUrl }).optional(),
+  documentationUrl: httpUrl.optional(),
+  iconUrl: httpUrl.optional(),
+  /** The media types that skills take unless they declare their own. Others are refused. */
+  inputModes: z.array(text).min(1).optional(),
+  outputModes: z.array(text).min(1).optional(),
+  router: callable<SkillRouter>().optional(),
+});
+
+export type AgentOptions = z.input<typeof agentOptions>;
+export type AgentSettings = z.output<typeof agentOptions>;

@@ -1,0 +1,48 @@
+import type { DataSource } from 'typeorm';
+import { z } from 'zod';
+import { count, text } from './schema-types.js';
+
+export const DEFAULT_DATA_DIR = '.a2a';
+
+const postgresUrl = z.string().regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL');
+
+const dataSource = z.custom<DataSource>(
+  (value) => (value as DataSource | undefined)?.options?.type === 'postgres',
+  'must be a TypeORM DataSource for Postgres',
+);
+
+const shorthand = z
+  .string()
+  .regex(/^(embedded$|host$|postgres(ql)?:\/\/)/, "must be a postgres:// URL, 'host' or 'embedded'")
+  .transform((choice) => {
+    if (choice === 'embedded') return { embedded: DEFAULT_DATA_DIR };
+    return choice === 'host' ? { dataSource: 'host' as const } : { url: choice };
+  });
+
+const longhand = z
+  .strictObject({
+    url: postgresUrl.optional(),
+    /** A DataSource whose server and credentials to use, or 'host' for the application's only one. */
+    dataSource: z.union([z.literal('host'), dataSource], "must be 'host' or a DataSource for Postgres").optional(),
+    /** The embedded database's folder, or 'memory://' for one that is not kept. */
+    embedded: text.optional(),
+    /** Behind a pooler, a URL that reaches Postgres itself, for notifications and fast detection of dead processes. */
+    directUrl: postgresUrl.optional(),
+    /** Connections in each of this process's pools. */
+    poolSize: count.default(5),
+    /** Whether to run pending migrations at boot. */
+    migrate: z.boolean().default(true),
+  })
+  .refine(
+    ({ url, dataSource, embedded }) => [url, dataSource, embedded].filter(Boolean).length <= 1,
+    'must set only one of url, dataSource and embedded',
+  );
+
+export const databaseOptions = z
+  .union([shorthand.transform((chosen) => longhand.parse(chosen)), longhand], {
+    error: "must be a postgres:// URL, 'host', 'embedded' or an object",
+  })
+  .prefault({});
+
+export type DatabaseOptions = z.input<typeof databaseOptions>;
+export type DatabaseSettings = z.output<typeof databaseOptions>;

@@ -1,0 +1,85 @@
+import type { Provider } from '@nestjs/common';
+import { AgentRegistry } from './agents/agent.registry.js';
+import { Authenticator } from './auth/authenticator.js';
+import { CardRoutes } from './bindings/http/card.routes.js';
+import { HttpGate } from './bindings/http/http-gate.js';
+import { HttpMount } from './bindings/http/http-mount.js';
+import { HttpPaths } from './bindings/http/http-paths.js';
+import { SseGateway } from './bindings/http/sse.gateway.js';
+import { JsonRpcDispatcher } from './bindings/json-rpc/json-rpc.dispatcher.js';
+import { CardService } from './cards/card.service.js';
+import { Housekeeper } from './cluster/housekeeper.js';
+import { Membership } from './cluster/membership.js';
+import { Poller } from './cluster/poller.js';
+import { Sweeper } from './cluster/sweeper.js';
+import { Database } from './database/database.js';
+import { A2aHealthIndicator } from './health/a2a.health.js';
+import { A2aService } from './host/a2a.service.js';
+import { Lifecycle } from './lifecycle.js';
+import { Queues } from './queues/queues.js';
+import { TaskJobs } from './queues/task-jobs.js';
+import { RunServices } from './runs/run-services.js';
+import { TaskRecovery } from './runs/task-recovery.js';
+import { TaskRunner } from './runs/task.runner.js';
+import { TaskWorker } from './runs/task.worker.js';
+import { SkillExplorer } from './skills/skill.explorer.js';
+import { Commits } from './store/commits.js';
+import { LogReader } from './store/log.reader.js';
+import { ProcessIdentity } from './store/process-identity.js';
+import { TaskLister } from './store/task.lister.js';
+import { TaskReader } from './store/task.reader.js';
+import { TaskViews } from './store/task.views.js';
+import { TaskWriter } from './store/task.writer.js';
+import { Conversations } from './tasks/conversations.js';
+import { Operations } from './tasks/operations.js';
+import { TaskAccess } from './tasks/task-access.js';
+import { TaskFeed } from './tasks/task-feed.js';
+import { TaskIntake } from './tasks/task-intake.js';
+import { TaskStreams } from './tasks/task-streams.js';
+import { TaskService } from './tasks/task.service.js';
+
+export const PROVIDERS: Provider[] = [
+  // Agents
+  AgentRegistry,
+  SkillExplorer,
+  Authenticator,
+  CardService,
+  // Storage
+  Database,
+  Commits,
+  LogReader,
+  ProcessIdentity,
+  TaskLister,
+  TaskReader,
+  TaskViews,
+  TaskWriter,
+  Queues,
+  TaskJobs,
+  // Running tasks
+  Conversations,
+  Operations,
+  TaskAccess,
+  TaskFeed,
+  TaskIntake,
+  TaskStreams,
+  TaskService,
+  RunServices,
+  TaskRecovery,
+  TaskRunner,
+  TaskWorker,
+  Housekeeper,
+  Membership,
+  Poller,
+  Sweeper,
+  // Bindings
+  CardRoutes,
+  HttpGate,
+  HttpMount,
+  HttpPaths,
+  SseGateway,
+  JsonRpcDispatcher,
+  // What the host uses
+  A2aHealthIndicator,
+  A2aService,
+  Lifecycle,
+];

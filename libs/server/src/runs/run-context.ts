@@ -1,0 +1,147 @@
+import { dataOf, TaskState, textOf, type Message, type Metadata, type Task } from '@a2a/protocol';
+import type { Caller } from '../auth/caller.js';
+import { asJson, partsOf, type Content } from '../skills/content.js';
+import type { Schema } from '../skills/schema.js';
+import {
+  TurnEnding,
+  type Answer,
+  type ArtifactOptions,
+  type ArtifactWriter,
+  type Step,
+  type TaskContext,
+  type WaitOptions,
+} from '../skills/task-context.js';
+import { idOf, type TaskRecord } from '../store/task-record.js';
+import { Steps, type StepHost } from './steps.js';
+import { decodeValue, encodeValue } from './stored-value.js';
+import type { Output } from './turn-output.js';
+
+/** What the context needs from its run. */
+export interface ContextHost extends StepHost {
+  readonly signal: AbortSignal;
+  progress(parts: Message['parts']): Promise<void>;
+  history(length?: number): Promise<Message[]>;
+  conversation(limit: number): Promise<Task[]>;
+  idle<Result>(work: Promise<Result>): Promise<Result>;
+}
+
+type State = Record<string, unknown>;
+
+/** The TaskContext that a skill is given. */
+export class RunContext implements TaskContext {
+  readonly id: string;
+  readonly contextId: string;
+  readonly agentId: string;
+  readonly skillId: string;
+  readonly turn: number;
+  readonly attempt: number;
+  readonly caller: Caller;
+  readonly message: Message;
+  readonly metadata: Metadata;
+  readonly answer: Answer | undefined;
+  readonly extensions: string[];
+  readonly acceptedOutputModes: string[];
+  state: State;
+  /** The task's metadata, once the skill has added to it. */
+  annotations?: Metadata;
+
+  readonly #host: ContextHost;
+  #steps?: Steps;
+
+  constructor(task: TaskRecord, host: ContextHost) {
+    const { caller, answeredBy = caller, answerData, metadata, extensions, acceptedOutputModes } = task.request;
+    const message = { ...task.message, taskId: idOf(task), contextId: task.contextId };
+    this.#host = host;
+    this.id = message.taskId;
+    this.contextId = task.contextId;
+    this.agentId = task.agent;
+    this.skillId = task.skill;
+    this.turn = task.turn;
+    this.attempt = task.attempt;
+    this.caller = caller;
+    this.message = message;
+    this.metadata = { ...metadata, ...message.metadata };
+    this.extensions = extensions ?? [];
+    this.acceptedOutputModes = acceptedOutputModes ?? [];
+    this.state = task.memory ? decodeValue<State>(task.memory) : {};
+    this.answer =
+      task.turn > 1
+        ? { text: textOf(message), data: answerData ?? dataOf(message), message, from: answeredBy }
+        : undefined;
+  }
+
+  get signal(): AbortSignal {
+    return this.#host.signal;
+  }
+
+  /** The state as it should be stored, or undefined if there is none and never was. */
+  encodedState(): string | undefined {
+    const isEmpty = Object.keys(this.state).length === 0;
+    return isEmpty && !this.#host.task.memory ? undefined : encodeValue(this.state, 'task.state');
+  }
+
+  history(length?: number): Promise<Message[]> {
+    return this.#host.history(length);
+  }
+
+  conversation(limit = 20): Promise<Task[]> {
+    return this.#host.conversation(limit);
+  }
+
+  progress(content?: Content): Promise<void> {
+    return this.#host.progress(content === undefined ? [] : partsOf(content));
+  }
+
+  emit(content: Content): Promise<void> {
+    return this.output({ parts: partsOf(content), isChunk: typeof content === 'string' });
+  }
+
+  artifact(options: string | ArtifactOptions): ArtifactWriter {
+    const to = typeof options === 'string' ? { name: options } : asJson(options);
+    if (!to.name) throw new TypeError('An artifact needs a name');
+    return {
+      write: (content) => this.output({ to, parts: partsOf(content), isChunk: true }),
+      end: (content) => this.output({ to, parts: content === undefined ? [] : partsOf(content), isChunk: false }),
+    };
+  }
+
+  annotate(metadata: Metadata): void {
+    this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...asJson(metadata) };
+  }
+
+  step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {
+    return (this.#steps ??= new Steps(this.#host)).run(name, work);
+  }
+
+  idle<Result>(work: Promise<Result>): Promise<Result> {
+    return this.#host.idle(work);
+  }
+
+  inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding {
+    return new TurnEnding(TaskState.InputRequired, partsOf(question), { ...options, schema });
+  }
+
+  authRequired(instructions: Content, options?: WaitOptions): TurnEnding {
+    return new TurnEnding(TaskState.AuthRequired, partsOf(instructions), options);
+  }
+
+  complete(message?: Content): TurnEnding {
+    return new TurnEnding(TaskState.Completed, message === undefined ? undefined : partsOf(message));
+  }
+
+  fail(reason: Content): TurnEnding {
+    return new TurnEnding(TaskState.Failed, partsOf(reason));
+  }
+
+  reject(reason: Content): TurnEnding {
+    return new TurnEnding(TaskState.Rejected, partsOf(reason));
+  }
+
+  reply(content: Content): TurnEnding {
+    return new TurnEnding(TaskState.Completed, partsOf(content), { asMessage: true });
+  }
+
+  output(output: Output): Promise<void> {
+    return this.#steps ? this.#steps.emit(output) : this.#host.emit(output);
+  }
+}

@@ -1,0 +1,22 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { Commits } from '../store/commits.js';
+import { TaskReader } from '../store/task.reader.js';
+import { TaskViews } from '../store/task.views.js';
+import { TaskWriter } from '../store/task.writer.js';
+import { Conversations } from '../tasks/conversations.js';
+import { TaskRecovery } from './task-recovery.js';
+
+/** What a run needs from the container. A run itself is a plain object, made once per turn. */
+@Injectable()
+export class RunServices {
+  constructor(
+    @Inject(SETTINGS) readonly settings: Settings,
+    readonly writer: TaskWriter,
+    readonly reader: TaskReader,
+    readonly views: TaskViews,
+    readonly commits: Commits,
+    readonly conversations: Conversations,
+    readonly recovery: TaskRecovery,
+  ) {}
+}

@@ -1,0 +1,17 @@
+import type { Part, TaskState, TaskStatus } from '@a2a/protocol';
+import { randomUUID } from 'node:crypto';
+import { idOf, type TaskHead } from '../store/task-record.js';
+
+export function statusNow(state: TaskState): TaskStatus {
+  return { state, timestamp: new Date().toISOString() };
+}
+
+/** A status, with the agent's message if there are parts for one. */
+export function statusOf(task: TaskHead, state: TaskState, parts?: Part[]): TaskStatus {
+  if (!parts?.length) return statusNow(state);
+  const { contextId } = task;
+  return {
+    ...statusNow(state),
+    message: { messageId: randomUUID(), contextId, taskId: idOf(task), role: 'ROLE_AGENT', parts },
+  };
+}

@@ -1,0 +1,227 @@
+import { isWaiting, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
+import { Logger } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { isOutage, throughOutage } from '../database/outage.js';
+import { publicMessageOf, TaskAborted, type AbortKind } from '../skills/skill.error.js';
+import type { Skill } from '../skills/skill.js';
+import { TurnEnding } from '../skills/task-context.js';
+import type { StoredStep } from '../store/task.reader.js';
+import type { Question, TaskRecord } from '../store/task-record.js';
+import type { StepWrite } from '../store/task-write.js';
+import { RunContext, type ContextHost } from './run-context.js';
+import { RunLog } from './run-log.js';
+import type { RunServices } from './run-services.js';
+import { abortKindOf } from './abort-kind.js';
+import { drainResult } from './skill-result.js';
+import { statusOf } from './status.js';
+import { finalStatusOf, questionOf } from './turn-ending.js';
+import { TurnOutput, type Output } from './turn-output.js';
+
+export interface RunOptions {
+  /** The skill's input, where this process has just checked it. */
+  input?: { value: unknown };
+  /** Lends out the run's worker slot until `work` settles. */
+  idle?<Result>(work: Promise<Result>): Promise<Result>;
+}
+
+/** The epoch at which a worker first claims a task. A later one means that there may have been another run. */
+const FIRST_CLAIM = 2;
+
+const READY = Promise.resolve();
+const logger = new Logger('A2aSkill');
+
+/** One run of one turn, under one epoch. It ends once: by the skill's result, or by being stopped. */
+export class TaskRun implements ContextHost {
+  /** Resolves when the run has nothing more to write, which may be before a stopped skill has returned. */
+  readonly done: Promise<void>;
+  private readonly log: RunLog;
+  private readonly output: TurnOutput;
+  private readonly context: RunContext;
+  private finish!: (last: Promise<unknown>) => void;
+  private timer?: NodeJS.Timeout;
+  private controller?: AbortController;
+  private over = false;
+  private abortReason?: TaskAborted;
+
+  constructor(
+    readonly task: TaskRecord,
+    private readonly skill: Skill,
+    private readonly services: RunServices,
+    private readonly options: RunOptions,
+  ) {
+    this.log = new RunLog(task, services, (error) => this.onLogBroken(error));
+    this.output = new TurnOutput(task, services.settings.limits.outputBytes, (change) => this.log.addChange(change));
+    this.context = new RunContext(task, this);
+    // Whatever fails here leaves a row that this process owns without a run, which the sweep then settles.
+    this.done = new Promise((resolve) => (this.finish = (last) => void last.catch(() => {}).then(() => resolve())));
+  }
+
+  /** Made on first use, since most skills never look at it. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.abortReason) this.controller.abort(this.abortReason);
+    return this.controller.signal;
+  }
+
+  start(): void {
+    const { turnMs, durableTurnMs } = this.services.settings.limits;
+    const limitMs = this.skill.options.timeLimitMs ?? (this.task.durable ? durableTurnMs : turnMs);
+    const spentMs = this.task.startedAt ? Math.max(0, Date.now() - this.task.startedAt.getTime()) : 0;
+    this.timer = setTimeout(
+      () => this.fail(`The task ran past its time limit of ${limitMs} ms`, 'time-limit'),
+      Math.max(1, limitMs - spentMs),
+    );
+    this.execute().catch((error: unknown) => this.onThrow(error));
+  }
+
+  /** For a task that is no longer this run's to write to. */
+  stop(kind: AbortKind): void {
+    this.log.abandon();
+    this.end(kind, () => READY);
+  }
+
+  /** For shutdown: a durable task goes to another worker, and a plain one fails. */
+  yieldTask(): void {
+    const { recovery } = this.services;
+    this.end(this.task.durable ? 'handover' : 'failure', async () => {
+      await this.log.committed();
+      await recovery.recover(this.task, 'handover');
+    });
+  }
+
+  assertRunning(): void {
+    if (this.over) throw this.abortReason ?? new Error('The turn has ended');
+  }
+
+  emit(output: Output): Promise<void> {
+    if (!this.over) this.output.add(output);
+    return this.ready();
+  }
+
+  progress(parts: Part[]): Promise<void> {
+    if (this.over) return this.ready();
+    this.output.charge(parts);
+    this.log.addChange({ status: statusOf(this.task, TaskState.Working, parts) });
+    return this.ready();
+  }
+
+  async findStep(key: string): Promise<StoredStep | undefined> {
+    if (this.task.turn === 1 && this.task.epoch <= FIRST_CLAIM) return undefined;
+    return this.read(() => this.services.reader.step(this.task.key, key));
+  }
+
+  async storeStep(step: StepWrite): Promise<void> {
+    this.assertRunning();
+    this.output.charge(step.outcome);
+    this.log.addStep(step);
+    await this.log.committed();
+    this.assertRunning();
+  }
+
+  async history(historyLength?: number): Promise<Message[]> {
+    const view = { historyLength, includeArtifacts: false };
+    return (await this.read(() => this.services.views.current(this.task, view))).history ?? [];
+  }
+
+  conversation(limit: number): Promise<Task[]> {
+    return this.read(() => this.services.conversations.before(this.task, limit));
+  }
+
+  idle<Result>(work: Promise<Result>): Promise<Result> {
+    return this.options.idle?.(work) ?? work;
+  }
+
+  private async execute(): Promise<void> {
+    if (this.task.state === TaskState.Submitted) this.log.addChange({ status: statusOf(this.task, TaskState.Working) });
+    this.output.blankEarlierRun();
+    const input = this.options.input ? this.options.input.value : await this.storedInput();
+    this.assertRunning();
+    const ending = await drainResult(this.skill.invoke(input, this.context), this.context);
+    const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
+    const memory = question && this.context.encodedState();
+    if (this.over) return;
+    this.output.charge(ending.parts ?? '');
+    this.output.closeAll();
+    this.endTurn(ending, undefined, { question, memory });
+  }
+
+  private async storedInput(): Promise<unknown> {
+    const { message } = await this.read(() => this.services.reader.firstTurn(this.task));
+    return this.skill.inputOf(message);
+  }
+
+  private onThrow(error: unknown): void {
+    if (this.over) return;
+    const publicMessage = publicMessageOf(error);
+    if (publicMessage !== undefined) return this.fail(publicMessage, 'failure');
+
+    const { task, skill } = this;
+    const reference = randomUUID();
+    const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    logger.error(`${skill.origin} threw in task ${task.key} (attempt ${task.attempt}, reference ${reference})`, detail);
+    const { attempts = 1, backoffMs = 1000 } = skill.options;
+    if (task.attempt >= attempts) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);
+    this.end('handover', async () => {
+      await this.log.committed();
+      await this.services.recovery.retry(task, backoffMs, detail);
+    });
+  }
+
+  /** The run ends before anything that waits for the log goes on, and knows why by then. */
+  private async onLogBroken(error: unknown): Promise<void> {
+    const { reader, commits, recovery } = this.services;
+    const { task } = this;
+    try {
+      if (error !== undefined && !isOutage(error)) {
+        logger.error(`Could not store the output of task ${task.key}`, (error as Error).stack);
+        await recovery.fail(task, 'The output of the task could not be stored', 'error');
+      }
+      this.stop(abortKindOf(await reader.head(task.key)));
+    } catch {
+      this.stop(task.durable ? 'handover' : 'failure');
+    }
+    commits.elsewhere.next(task.key);
+  }
+
+  private fail(message: string, kind: AbortKind, error = message): void {
+    this.endTurn(new TurnEnding(TaskState.Failed, [{ text: message }]), kind, { error });
+  }
+
+  private endTurn(
+    ending: TurnEnding,
+    kind: AbortKind | undefined,
+    extras: { question?: Question; memory?: string; error?: string },
+  ): void {
+    this.end(kind, () => {
+      const { artifacts, bytes: outputBytes } = this.output;
+      const metadata = this.context.annotations;
+      const status = finalStatusOf(this.task, ending, extras.question);
+      this.log.endTurn(
+        { status, metadata },
+        { ...extras, artifacts, outputBytes, metadata, dueAt: ending.options.deadline },
+      );
+      return this.log.committed();
+    });
+  }
+
+  private end(kind: AbortKind | undefined, lastWrite: () => Promise<unknown>): void {
+    if (this.over) return;
+    this.over = true;
+    clearTimeout(this.timer);
+    this.finish(lastWrite());
+    this.abortReason = kind && new TaskAborted(kind);
+    if (this.abortReason) this.controller?.abort(this.abortReason);
+  }
+
+  /** Once the run is over this rejects, so that a skill's loop ends; but harmlessly, if the skill does not await it. */
+  private ready(): Promise<void> {
+    if (!this.over && !this.log.isFull) return READY;
+    const ready = (this.over ? READY : this.log.committed()).then(() => this.assertRunning());
+    ready.catch(() => {});
+    return ready;
+  }
+
+  private read<T>(query: () => Promise<T>): Promise<T> {
+    return throughOutage(query, () => !this.over);
+  }
+}

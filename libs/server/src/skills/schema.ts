@@ -1,0 +1,84 @@
+import { A2aError, dataOf, isJsonObject, textOf, type FieldViolation, type Message } from '@a2a/protocol';
+import type { Type } from '@nestjs/common';
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+
+/** A class with class-validator decorators, or any Standard Schema, such as Zod's or ArkType's. */
+export type Schema = Type<object> | StandardSchemaV1;
+
+export type Verdict = { value: unknown } | { violations: FieldViolation[] };
+
+/** Checks a value. The fields of its violations start with `root`. */
+export type Check = (value: unknown, root: string) => Verdict | Promise<Verdict>;
+
+export interface CompiledSchema {
+  check: Check;
+  /** Absent where the schema's library cannot describe it. */
+  jsonSchema?: object;
+}
+
+const MAX_VIOLATIONS = 20;
+
+export function isSchema(value: unknown): value is Schema {
+  return typeof value === 'function' || (isJsonObject(value) && '~standard' in value);
+}
+
+export async function compileSchema(schema: Schema): Promise<CompiledSchema> {
+  if ('~standard' in schema) return compileStandardSchema(schema);
+  const { compileDto } = await import('./dto-schema.js');
+  return compileDto(schema);
+}
+
+function compileStandardSchema({ '~standard': standard }: StandardSchemaV1): CompiledSchema {
+  const converter = (standard as Partial<StandardJSONSchemaV1.Props>).jsonSchema;
+  return {
+    jsonSchema: converter?.input({ target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any' } }),
+    async check(value, root) {
+      const result = await standard.validate(value);
+      if (!result.issues) return result;
+      const violations = result.issues.map(({ path = [], message }) => ({
+        field: [root, ...path.map((step) => String(typeof step === 'object' ? step.key : step))].join('.'),
+        description: message,
+      }));
+      return { violations };
+    },
+  };
+}
+
+/** For a schema that comes from the store, where only its JSON form can be kept. */
+export async function jsonSchemaCheck(jsonSchema: object): Promise<Check> {
+  const { Validator } = await import('@cfworker/json-schema');
+  const validator = new Validator(jsonSchema, '2020-12');
+  return (value, root) => {
+    const { valid, errors } = validator.validate(value);
+    if (valid) return { value };
+    const causes = errors.filter(({ keyword }) => !['properties', 'items', '$ref'].includes(keyword));
+    const violations = causes.map(({ instanceLocation, error }) => ({
+      field: root + instanceLocation.slice(1).replaceAll('/', '.'),
+      description: error,
+    }));
+    return { violations };
+  };
+}
+
+/** The value that a message gives for a schema: its data part, or its text as JSON, or its text as it is. */
+export async function valueOf(message: Message, check: Check, root: string): Promise<unknown> {
+  let violations: FieldViolation[] | undefined;
+  for (const candidate of candidatesOf(message)) {
+    const verdict = await check(candidate, root);
+    if ('value' in verdict) return verdict.value;
+    violations ??= verdict.violations;
+  }
+  throw A2aError.invalidParams(...violations!.slice(0, MAX_VIOLATIONS));
+}
+
+function candidatesOf(message: Message): unknown[] {
+  const data = dataOf(message);
+  if (data !== undefined) return [data];
+  const text = textOf(message).trim();
+  try {
+    // Models like to put JSON in a code fence.
+    return [JSON.parse(/^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text), text];
+  } catch {
+    return [text];
+  }
+}

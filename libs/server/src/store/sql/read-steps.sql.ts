@@ -1,0 +1,9 @@
+import type { Statement } from '../../database/database.js';
+
+export const readSteps: Statement = {
+  name: 'a2a_read_steps',
+  text: `
+    SELECT item.n::int, step.turn, step.outcome
+    FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS item (task_key, key, n),
+      LATERAL (SELECT * FROM a2a.step s WHERE s.task_key = item.task_key AND s.key = item.key LIMIT 1) step`,
+};

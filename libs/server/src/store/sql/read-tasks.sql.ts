@@ -1,0 +1,17 @@
+import type { Statement } from '../../database/database.js';
+import { HEAD, RECORD } from './fragments.js';
+
+export const readHeads: Statement = {
+  name: 'a2a_read_heads',
+  text: `SELECT ${HEAD} FROM a2a.task t WHERE t.key = ANY ($1::uuid[])`,
+};
+
+export const readRecords: Statement = {
+  name: 'a2a_read_records',
+  text: `SELECT ${RECORD} FROM a2a.task t WHERE t.key = ANY ($1::uuid[])`,
+};
+
+export const readHeadsByChosenId: Statement = {
+  name: 'a2a_read_heads_by_chosen_id',
+  text: `SELECT ${HEAD} FROM a2a.task t WHERE t.chosen_id = $1 AND t.agent = $2 LIMIT 2`,
+};

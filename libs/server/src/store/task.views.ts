@@ -1,0 +1,65 @@
+import { isActive, TaskFold, TaskState, withHistoryLength, type Message, type Task } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { LogReader } from './log.reader.js';
+import { idOf, type TaskRecord } from './task-record.js';
+import { TaskReader, type EarlierTurn } from './task.reader.js';
+
+export interface ViewOptions {
+  historyLength?: number;
+  includeArtifacts?: boolean;
+}
+
+/** Puts a stored task together as the protocol's Task, reading only the turns that the view needs. */
+@Injectable()
+export class TaskViews {
+  constructor(
+    private readonly reader: TaskReader,
+    private readonly log: LogReader,
+  ) {}
+
+  async current(record: TaskRecord, { historyLength, includeArtifacts = true }: ViewOptions = {}): Promise<Task> {
+    // Every turn has at least one message.
+    const messagesFrom = historyLength === undefined ? 1 : Math.max(1, record.turn + 1 - historyLength);
+    const earlier = record.turn > 1 ? await this.reader.earlierTurns(record, messagesFrom, includeArtifacts) : [];
+    const { message, reply, status, metadata } = record;
+    const current = { message, reply, artifacts: includeArtifacts ? record.artifacts : [] };
+    const fold = foldTurns(record, [...earlier, current]).apply({ status, metadata });
+    return withHistoryLength(fold.task, historyLength);
+  }
+
+  /** The task as it was at an earlier event, or undefined if the log no longer goes back to it. */
+  async asOf(record: TaskRecord, seq: number): Promise<Task | undefined> {
+    const earlier = await this.reader.earlierTurns(record, 1, true);
+    const turns = [...earlier, { firstSeq: record.turnSeq, message: record.message, artifacts: [] }].filter(
+      ({ firstSeq }) => firstSeq <= seq,
+    );
+    const { firstSeq, message } = turns.pop()!;
+    const fold = foldTurns(record, [...turns, { message, artifacts: [] }]);
+    // The first event is the task's creation, which is not in the log.
+    for (let reached = Math.max(firstSeq - 1, 1); reached < seq;) {
+      const changes = (await this.log.page(record.key, reached))?.changes.slice(0, seq - reached);
+      if (!changes?.length) return undefined;
+      for (const change of changes) fold.apply(change);
+      reached += changes.length;
+    }
+    return fold.task;
+  }
+}
+
+function foldTurns(record: TaskRecord, turns: Omit<EarlierTurn, 'firstSeq'>[]): TaskFold {
+  const [id, { contextId }] = [idOf(record), record];
+  const history: Message[] = [];
+  for (const { message, reply } of turns) {
+    if (message) history.push({ ...message, taskId: id, contextId });
+    if (reply) history.push(reply);
+  }
+  const state = record.durable ? TaskState.Submitted : TaskState.Working;
+  const fold = new TaskFold({ id, contextId, status: { state }, history });
+  for (const turn of turns) for (const change of turn.artifacts) fold.apply(change);
+  return fold;
+}
+
+/** The Message that a skill gave in place of a task. It is the only status message that names no task. */
+export function directReplyOf({ status }: Pick<Task, 'status'>): Message | undefined {
+  return !isActive(status.state) && status.message?.taskId === undefined ? status.message : undefined;
+}

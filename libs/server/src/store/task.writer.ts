@@ -1,0 +1,160 @@
+import type { TaskStatus } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import type { Batcher } from '../concurrency/batcher.js';
+import { Database, type Statement } from '../database/database.js';
+import { byPosition, columnsOf, statementBatcher } from './batching.js';
+import { Commits } from './commits.js';
+import type { IncidentKind } from './entities/incident.entity.js';
+import { ProcessIdentity } from './process-identity.js';
+import { append } from './sql/append.sql.js';
+import { beginTurns } from './sql/begin-turns.sql.js';
+import { claimTasks } from './sql/claim-tasks.sql.js';
+import { createTasks } from './sql/create-tasks.sql.js';
+import { endTasks } from './sql/end-tasks.sql.js';
+import { releaseTasks } from './sql/release-tasks.sql.js';
+import { watchTasks } from './sql/watch-tasks.sql.js';
+import { recordOf, type TaskHead, type TaskRecord, type TaskRow } from './task-record.js';
+import type { TaskWrite } from './task-write.js';
+
+/** A turn that is about to begin, as the task will be once it has. */
+export interface NewTurn {
+  record: TaskRecord;
+  /** The record's message as JSON. */
+  message: string;
+  /** Whether a caller of this process will need the task's log. */
+  watched: boolean;
+  pushed: boolean;
+}
+
+export interface Release {
+  incident: Extract<IncidentKind, 'retry' | 'takeover' | 'handover'>;
+  detail?: string;
+  delayMs?: number;
+}
+
+type Fence = Pick<TaskHead, 'key' | 'epoch'>;
+type Written = { n: number; pushed: boolean };
+
+/**
+ * Every write to a task. Each method is one statement that is shared with other tasks, and no transaction is ever
+ * left open, so a frozen process holds no locks. A write that the fence refuses changes nothing and says so.
+ * After an outage error the write may or may not have been committed.
+ */
+@Injectable()
+export class TaskWriter {
+  private readonly creations = statementBatcher(
+    (turns: NewTurn[]) => this.createAll(turns),
+    ({ message }) => message.length,
+  );
+  private readonly appends = statementBatcher(
+    (writes: TaskWrite[]) => this.appendAll(writes),
+    ({ bytes }) => bytes,
+  );
+  private readonly answers = this.batcherOf<Written>(beginTurns, () => this.process.id);
+  private readonly endings = this.batcherOf<Written & { seq: number }>(endTasks);
+  private readonly claims = this.batcherOf<TaskRow & { n: number }>(claimTasks, () => this.process.id);
+  private readonly watches = this.batcherOf(watchTasks, () => this.process.id);
+  private readonly releases = this.batcherOf<TaskHead & { n: number }>(releaseTasks);
+
+  constructor(
+    private readonly database: Database,
+    private readonly process: ProcessIdentity,
+    private readonly commits: Commits,
+  ) {}
+
+  /** False if a task with this key exists. */
+  create(turn: NewTurn): Promise<boolean> {
+    return this.creations.add(turn);
+  }
+
+  async append(write: TaskWrite): Promise<boolean> {
+    const written = await this.appends.add(write);
+    const { task, changes, bytes, previousSeq } = write;
+    if (written && changes.length > 0) {
+      this.commits.local.next({ task, firstSeq: previousSeq + 1, changes, bytes, pushed: written.pushed });
+    }
+    return written !== undefined;
+  }
+
+  /** False if the task is no longer waiting as it was in `waiting`. */
+  async beginTurn(waiting: TaskHead, { record, message, watched, pushed }: NewTurn): Promise<boolean> {
+    const { durable, status, digest } = record;
+    const request = JSON.stringify(record.request);
+    const event = [status.state, status.timestamp, JSON.stringify([{ status }])];
+    const row = [waiting.key, waiting.epoch, durable, ...event, digest, request, message, pushed, watched];
+    const written = await this.answers.add(row);
+    if (written) this.announce(waiting, record.seq, status, written);
+    return written !== undefined;
+  }
+
+  /** A cancel ends whatever run the task has. Any other ending holds only for the epoch in `task`. */
+  async end(task: TaskHead, status: TaskStatus, incident: IncidentKind): Promise<boolean> {
+    const epoch = incident === 'cancel' ? null : task.epoch;
+    const event = [status.state, status.timestamp, JSON.stringify(status.message), JSON.stringify([{ status }])];
+    const written = await this.endings.add([task.key, epoch, ...event, incident]);
+    if (written) this.announce(task, written.seq, status, written);
+    return written !== undefined;
+  }
+
+  async claim({ key, epoch }: Fence): Promise<TaskRecord | undefined> {
+    const row = await this.claims.add([key, epoch]);
+    return row && recordOf(row);
+  }
+
+  /** Returns the task as it should be enqueued. */
+  release({ key, epoch }: Fence, { incident, detail, delayMs = 0 }: Release): Promise<TaskHead | undefined> {
+    return this.releases.add([key, epoch, incident, JSON.stringify(detail), delayMs]);
+  }
+
+  async watch(key: string): Promise<void> {
+    await this.watches.add([key]);
+  }
+
+  private async createAll(turns: NewTurn[]): Promise<boolean[]> {
+    const rows = turns.map(({ record: task, message, pushed, watched }) => [
+      task.key,
+      task.chosenId,
+      task.agent,
+      task.owner,
+      task.contextId,
+      task.skill,
+      task.dialect,
+      task.durable,
+      task.state,
+      task.status.timestamp,
+      JSON.stringify(task.request),
+      message,
+      pushed,
+      watched,
+    ]);
+    const created = await this.database.query<{ key: string }>(createTasks, [...columnsOf(rows), this.process.id]);
+    // Of two items with one key, only the first was inserted.
+    const keys = new Set(created.map(({ key }) => key));
+    return turns.map(({ record }) => keys.delete(record.key));
+  }
+
+  private async appendAll(writes: TaskWrite[]): Promise<(Written | undefined)[]> {
+    const rows = writes.map((write) => write.seal());
+    const steps = writes.flatMap((write, index) =>
+      write.steps.map(({ key, name, outcome }) => [index + 1, key, JSON.stringify(name), outcome]),
+    );
+    const values = [...columnsOf(rows), ...columnsOf(steps, 4), this.process.id];
+    return byPosition(await this.database.query<Written>(append, values));
+  }
+
+  /** For a statement that takes one array per column, and then any values that the whole batch shares. */
+  private batcherOf<Row extends { n: number }>(
+    statement: Statement,
+    ...shared: (() => unknown)[]
+  ): Batcher<unknown[], Row | undefined> {
+    return statementBatcher(
+      async (rows: unknown[][]) =>
+        byPosition(await this.database.query<Row>(statement, [...columnsOf(rows), ...shared.map((get) => get())])),
+      (row) => row.reduce((bytes: number, value) => bytes + (typeof value === 'string' ? value.length : 0), 0),
+    );
+  }
+
+  private announce(task: TaskHead, seq: number, status: TaskStatus, { pushed }: Written): void {
+    this.commits.local.next({ task, firstSeq: seq, changes: [{ status }], bytes: 0, pushed });
+  }
+}

@@ -1,0 +1,16 @@
+import type { ProtocolVersion } from '@a2a/protocol';
+import type { Agent } from '../agents/agent.js';
+import type { Caller } from '../auth/caller.js';
+
+/** Who asks which agent, whatever the binding. */
+export interface Call {
+  agent: Agent;
+  caller: Caller;
+  version: ProtocolVersion;
+  /** The URIs of the extensions that the request activates. */
+  extensions?: string[];
+  /** The id of the last event that a resuming subscriber has. */
+  lastEventId?: string;
+  /** Registers what to do if the caller goes away before it has its answer. */
+  onHangUp?(listener: () => void): void;
+}

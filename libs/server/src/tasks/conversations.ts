@@ -1,0 +1,51 @@
+import type { ListTasksRequest, ListTasksResponse, Task } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { ownerOf } from '../auth/caller.js';
+import type { TaskRecord } from '../store/task-record.js';
+import { TaskLister } from '../store/task.lister.js';
+import { TaskReader } from '../store/task.reader.js';
+import { TaskViews, type ViewOptions } from '../store/task.views.js';
+import type { Call } from './call.js';
+import { TaskAccess } from './task-access.js';
+
+const PAGE_SIZE = 50;
+
+/** Reads several of one caller's tasks, for the caller or for a skill that works for them. */
+@Injectable()
+export class Conversations {
+  constructor(
+    private readonly access: TaskAccess,
+    private readonly lister: TaskLister,
+    private readonly reader: TaskReader,
+    private readonly views: TaskViews,
+  ) {}
+
+  async list({ agent, caller }: Call, request: ListTasksRequest): Promise<ListTasksResponse> {
+    const { contextId, status: state, pageSize = PAGE_SIZE, historyLength, includeArtifacts = false } = request;
+    if (!this.access.isPrivate(caller, contextId)) return { tasks: [], nextPageToken: '', pageSize, totalSize: 0 };
+    const owner = caller.kind === 'host' ? undefined : ownerOf(caller);
+    const filter = { agent: agent.id, owner, contextId, state, changedSince: request.statusTimestampAfter };
+    const { keys, nextPageToken } = await this.lister.page(filter, pageSize, request.pageToken);
+    const [tasks, totalSize] = await Promise.all([
+      this.tasksOf(keys, { historyLength, includeArtifacts }),
+      nextPageToken || request.pageToken ? this.lister.count(filter) : keys.length,
+    ]);
+    // A task may have moved on between the two reads.
+    const matching = tasks.filter((task) => state === undefined || task.status.state === state);
+    if (includeArtifacts) for (const task of matching) task.artifacts ??= [];
+    return { tasks: matching, nextPageToken, pageSize, totalSize };
+  }
+
+  /** The latest other tasks of a task's context, oldest first. */
+  async before({ key, agent, owner, contextId, request }: TaskRecord, limit: number): Promise<Task[]> {
+    if (!this.access.isPrivate(request.caller, contextId)) return [];
+    const { keys } = await this.lister.page({ agent, owner, contextId }, limit + 1);
+    const others = keys.filter((other) => other !== key).slice(0, limit);
+    return this.tasksOf(others.reverse(), {});
+  }
+
+  private async tasksOf(keys: string[], view: ViewOptions): Promise<Task[]> {
+    const records = await Promise.all(keys.map((key) => this.reader.record(key)));
+    return Promise.all(records.filter((record) => !!record).map((record) => this.views.current(record, view)));
+  }
+}

@@ -1,0 +1,147 @@
+import { A2aError, isWaiting, stateName, TaskState, type Message, type SendMessageRequest } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { ownerOf } from '../auth/caller.js';
+import { statusNow } from '../runs/status.js';
+import { jsonSchemaCheck, valueOf } from '../skills/schema.js';
+import type { Skill } from '../skills/skill.js';
+import { derivedKey, newKey } from '../store/keys.js';
+import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../store/task-record.js';
+import { TaskReader } from '../store/task.reader.js';
+import { TaskWriter } from '../store/task.writer.js';
+import type { Call } from './call.js';
+import { TaskAccess } from './task-access.js';
+
+/** A turn that is committed and has yet to run. */
+export interface BegunTurn {
+  record: TaskRecord;
+  skill: Skill;
+  input?: { value: unknown };
+}
+
+/** A message either begins a turn, or repeats one that did. */
+export type Intake = BegunTurn | { repeats: TaskHead };
+
+/** Whether the sender will be shown single events, only how the turn ended, or neither. */
+export type Interest = 'events' | 'result' | 'none';
+
+/** Checks a message and commits the turn that it begins. A message that is refused leaves nothing behind. */
+@Injectable()
+export class TaskIntake {
+  constructor(
+    private readonly access: TaskAccess,
+    private readonly reader: TaskReader,
+    private readonly writer: TaskWriter,
+  ) {}
+
+  take(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
+    const { taskId } = request.message;
+    return taskId === undefined ? this.create(call, request, interest) : this.answer(call, request, interest, taskId);
+  }
+
+  private async create(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
+    const { message } = request;
+    const skill = await call.agent.route(request, call.caller);
+    skill.assertTakesMediaOf(message);
+    const input = { value: await skill.inputOf(message) };
+    const json = JSON.stringify(message);
+    const record: TaskRecord = {
+      // A repeat has the key of the first, so the primary key tells the two apart on any replica.
+      key: digestOf(call, request, json) ?? newKey(),
+      chosenId: null,
+      agent: call.agent.id,
+      owner: ownerOf(call.caller),
+      contextId: message.contextId ?? newKey(),
+      skill: skill.id,
+      dialect: call.version,
+      outputBytes: 0,
+      ...turnFields(skill, message, turnRequestOf(call, request), { turn: 0, seq: 0, epoch: 0 }),
+    };
+    const created = await this.writer.create({ record, message: json, ...needsOf(request, record, interest) });
+    return created ? { record, skill, input } : { repeats: await this.access.head(call, record.key) };
+  }
+
+  private async answer(call: Call, request: SendMessageRequest, interest: Interest, id: string): Promise<Intake> {
+    const { message } = request;
+    const json = JSON.stringify(message);
+    const digest = digestOf(call, request, json);
+    const task = await this.access.record(call, id);
+    // Before the state is looked at, or a retried answer would answer the next question.
+    if (digest && (await this.reader.hasTakenAnswer(task, digest))) return { repeats: task };
+
+    const skill = skillToAnswer(call, task, message);
+    const schema = task.question?.schema;
+    // A question with a schema takes its value as data or as text, whatever else the skill takes.
+    if (!schema) skill.assertTakesMediaOf(message);
+    const turnRequest: TurnRequest = {
+      ...turnRequestOf(call, request),
+      ...(call.caller.kind === 'host' && { caller: task.request.caller, answeredBy: call.caller }),
+      answerData: schema && (await valueOf(message, await jsonSchemaCheck(schema), 'answer')),
+    };
+    const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
+    if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(request, record, interest) })) {
+      return { record, skill };
+    }
+    const overtaken = await this.access.record(call, id);
+    if (digest && (await this.reader.hasTakenAnswer(overtaken, digest))) return { repeats: overtaken };
+    throw refusal(overtaken, 'The question was settled while this message was on its way');
+  }
+}
+
+/** Anonymous callers get none: one of them could otherwise reach another's task by sending the same message. */
+function digestOf({ agent, caller }: Call, { metadata }: SendMessageRequest, message: string): string | undefined {
+  if (caller.kind === 'anonymous') return undefined;
+  return derivedKey('message', agent.id, caller.kind, caller.id, JSON.stringify(metadata ?? {}), message);
+}
+
+function turnRequestOf({ caller, extensions }: Call, { metadata, configuration }: SendMessageRequest): TurnRequest {
+  return { caller, metadata, extensions, acceptedOutputModes: configuration?.acceptedOutputModes };
+}
+
+type TurnFields = Omit<
+  TaskRecord,
+  'key' | 'chosenId' | 'agent' | 'owner' | 'contextId' | 'skill' | 'dialect' | 'outputBytes'
+>;
+
+function turnFields(
+  skill: Skill,
+  message: Message,
+  request: TurnRequest,
+  before: Pick<TaskHead, 'turn' | 'seq' | 'epoch'>,
+): TurnFields {
+  const durable = skill.options.durable ?? false;
+  const status = statusNow(durable ? TaskState.Submitted : TaskState.Working);
+  const [turn, seq, epoch] = [before.turn + 1, before.seq + 1, before.epoch + 1];
+  const fresh = { attempt: 1, takeovers: 0, startedAt: undefined, artifacts: [] };
+  return { durable, state: status.state, status, turn, seq, turnSeq: seq, epoch, request, message, ...fresh };
+}
+
+function needsOf(
+  request: SendMessageRequest,
+  task: TaskHead,
+  interest: Interest,
+): { watched: boolean; pushed: boolean } {
+  return {
+    // A sender who waits for a plain skill hears from its run in this very process.
+    watched: interest === 'events' || (interest === 'result' && task.durable),
+    pushed: request.configuration?.taskPushNotificationConfig !== undefined,
+  };
+}
+
+/** Throws unless this caller may answer the task with this message now. */
+function skillToAnswer({ agent, caller }: Call, task: TaskRecord, { contextId }: Message): Skill {
+  if (contextId !== undefined && contextId !== task.contextId) {
+    throw A2aError.invalidField('message.contextId', 'is not the context of the task that the message names');
+  }
+  if (!isWaiting(task.state)) throw refusal(task, `The task is ${stateName(task.state)}, and takes no message now`);
+  if (task.dueAt && task.dueAt.getTime() < Date.now()) throw refusal(task, 'The time for an answer has passed');
+  if (task.question?.hostOnly && caller.kind !== 'host') {
+    throw new A2aError('PERMISSION_DENIED', 'This question is not for the caller to answer');
+  }
+  const skill = agent.skills.get(task.skill);
+  if (!skill) throw A2aError.unavailable(`This replica does not have the task's skill, "${task.skill}"`);
+  return skill;
+}
+
+function refusal(task: TaskHead, message: string): A2aError {
+  return new A2aError('UNSUPPORTED_OPERATION', message, { metadata: { taskId: idOf(task) } });
+}

@@ -1,0 +1,20 @@
+import { Module } from '@nestjs/common';
+import { TerminusModule } from '@nestjs/terminus';
+import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { HealthController } from './health.controller.js';
+import { ProbeSkills } from './probe.skills.js';
+
+@Module({
+  imports: [
+    TerminusModule,
+    A2aModule.forRoot({
+      agent: { name: 'Probe', description: 'An agent with predictable skills, for tests and benchmarks' },
+      auth: 'anonymous',
+      path: '/',
+      ...optionsFromEnvironment(),
+    }),
+  ],
+  controllers: [HealthController],
+  providers: [ProbeSkills],
+})
+export class ProbeModule {}
