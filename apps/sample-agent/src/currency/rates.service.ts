@@ -6,6 +6,9 @@ const SAMPLE_RATES = { USD: 1, EUR: 0.9, GBP: 0.8, JPY: 150, CHF: 0.88, CAD: 1.3
 export type Currency = keyof typeof SAMPLE_RATES;
 export const CURRENCIES = Object.keys(SAMPLE_RATES) as Currency[];
 
+/** Keeps every result exact to its last digit. */
+export const MAX_AMOUNT = 1e9;
+
 export interface Conversion {
   amount: number;
   from: Currency;

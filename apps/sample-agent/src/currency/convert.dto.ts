@@ -1,0 +1,16 @@
+import { IsOptional, IsPositive, Max } from 'class-validator';
+import { IsCurrency } from './is-currency.decorator.js';
+import { MAX_AMOUNT, type Currency } from './rates.service.js';
+
+export class ConvertDto {
+  @IsPositive()
+  @Max(MAX_AMOUNT)
+  amount!: number;
+
+  @IsCurrency()
+  from!: Currency;
+
+  @IsOptional()
+  @IsCurrency()
+  to?: Currency;
+}
