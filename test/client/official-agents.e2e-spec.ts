@@ -76,7 +76,7 @@ describe.each([
       );
       const extra = await agent.createPushConfig(id, { id: 'extra', url: webhook.url });
       expect(await agent.getPushConfig(id, 'extra')).toEqual(extra);
-      expect((await agent.listPushConfigs(id)).map((config) => config.id).sort()).toEqual(['extra', 'listener']);
+      expect(await agent.listPushConfigs(id)).toMatchObject([{ id: 'listener' }, { id: 'extra' }]);
       await agent.deletePushConfig(id, 'extra');
       expect(await agent.listPushConfigs(id)).toHaveLength(1);
     } finally {

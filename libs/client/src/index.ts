@@ -31,3 +31,7 @@ export type {
   TokenProvider,
 } from './client.options.js';
 export { replyText } from './reply-text.js';
+export { A2aClientModule, type A2aClientModuleAsyncOptions } from './module/a2a-client.module.js';
+export type { A2aClientModuleOptions } from './module/client-module.options.js';
+export { getAgentToken, InjectAgent } from './module/inject-agent.decorator.js';
+export { RemoteAgents } from './module/remote-agents.js';
