@@ -7,6 +7,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^(\\.{1,2}/.*)\\.js$': '$1',
+    // Fastify's middleware engine requires an ESM-only release, which Jest cannot do before Node 24.
+    '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp',
     '^@a2a/protocol$': '<rootDir>/libs/protocol/src/index.ts',
     '^nest-a2a$': '<rootDir>/libs/server/src/index.ts',
     '^nest-a2a/(\\w+)$': '<rootDir>/libs/$1/src/index.ts',

@@ -1,4 +1,11 @@
-import { Module, type INestApplication, type LoggerService, type ModuleMetadata, type Provider } from '@nestjs/common';
+import {
+  Module,
+  type INestApplication,
+  type LoggerService,
+  type ModuleMetadata,
+  type NestApplicationOptions,
+  type Provider,
+} from '@nestjs/common';
 import { NestFactory, type AbstractHttpAdapter } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { A2aModule, SkillDefinition, type A2aModuleOptions, type SkillOptions, type TaskContext } from 'nest-a2a';
@@ -15,6 +22,7 @@ export interface AppSetup extends Pick<ModuleMetadata, 'imports' | 'controllers'
   storage?: TestStorage;
   /** TEST_ADAPTER, or Express, unless set. */
   adapter?: AdapterName;
+  nest?: NestApplicationOptions;
   /** What a main.ts would do before it listens. */
   configure?(app: INestApplication): unknown;
 }
@@ -60,12 +68,13 @@ export function databaseOptionOf({ url, dataDir }: TestStorage): A2aModuleOption
 /** Boots a module of the test's own on a loopback port. A boot that fails rejects and leaves nothing open. */
 export async function startModule(
   metadata: ModuleMetadata,
-  setup: Pick<AppSetup, 'adapter' | 'configure'> = {},
+  setup: Pick<AppSetup, 'adapter' | 'nest' | 'configure'> = {},
 ): Promise<Omit<TestApp, 'rpc'>> {
   @Module(metadata)
   class TestModule {}
 
-  const app = await NestFactory.create(TestModule, await createAdapter(setup.adapter), { logger, abortOnError: false });
+  const options = { logger, abortOnError: false, ...setup.nest };
+  const app = await NestFactory.create(TestModule, await createAdapter(setup.adapter), options);
   try {
     await setup.configure?.(app);
     await app.listen(0, LOOPBACK);

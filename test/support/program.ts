@@ -18,7 +18,7 @@ export class Program extends Child {
   ) {
     const { PATH, HOME, TMPDIR, TEST_ADAPTER } = process.env;
     super(process.execPath, [resolve(script)], {
-      env: { PATH, HOME, TMPDIR, TEST_ADAPTER, NO_COLOR: '1', ...env, PORT: `${port}` },
+      env: { PATH, HOME, TMPDIR, PROBE_ADAPTER: TEST_ADAPTER, NO_COLOR: '1', ...env, PORT: `${port}` },
     });
     this.url = `http://${LOOPBACK}:${port}`;
   }

@@ -1,12 +1,6 @@
-import {
-  Module,
-  type DynamicModule,
-  type FactoryProvider,
-  type ModuleMetadata,
-  type NestModule,
-  type Type,
-} from '@nestjs/common';
+import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata, type NestModule } from '@nestjs/common';
 import { DiscoveryModule, ModulesContainer } from '@nestjs/core';
+import { ownCopyOf } from './bindings/http/controller-routes.js';
 import { CONTROLLERS, HttpMount } from './bindings/http/http-mount.js';
 import { JsonRpcController } from './bindings/json-rpc/json-rpc.controller.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
@@ -48,9 +42,4 @@ export class A2aModule implements NestModule {
   configure(): void {
     this.http.configure();
   }
-}
-
-/** A controller's path is kept on its class, and two applications in one process may each have their own. */
-function ownCopyOf(controller: Type): Type {
-  return Object.defineProperty(class extends controller {}, 'name', { value: controller.name });
 }

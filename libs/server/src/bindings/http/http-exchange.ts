@@ -2,7 +2,11 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { capturedBody, type RequestBody } from './request-body.js';
 
 /** Express hands over Node's own objects, and Fastify wraps them. */
-export type HostRequest = (IncomingMessage | { raw: IncomingMessage }) & { protocol?: string; host?: string };
+export type HostRequest = (IncomingMessage | { raw: IncomingMessage }) & {
+  protocol?: string;
+  host?: string;
+  ips?: string[];
+};
 export type HostResponse =
   ServerResponse | { raw: ServerResponse; hijack(): void; getHeaders(): Record<string, OutgoingHttpHeaders[string]> };
 
@@ -22,6 +26,11 @@ export class HttpExchange {
   /** The `A2A-Version` that the request asks for, by header or query parameter. */
   get version(): string | undefined {
     return this.header('a2a-version') ?? (this.query().get('A2A-Version') || undefined);
+  }
+
+  /** By the host's own `trust proxy` setting. Fastify lists the peer among the addresses, and Express does not. */
+  get isFromTrustedProxy(): boolean {
+    return (this.request.ips?.length ?? 0) > ('raw' in this.request ? 1 : 0);
   }
 
   header(name: string): string | undefined {
@@ -47,10 +56,14 @@ export class HttpExchange {
   writeHead(status: number, headers: OutgoingHttpHeaders): ServerResponse {
     if (!('hijack' in this.response)) return this.outgoing.writeHead(status, headers);
     this.response.hijack();
-    return this.outgoing.writeHead(status, { ...this.response.getHeaders(), ...headers });
+    const hosts = this.response.getHeaders();
+    const vary = [...new Set([hosts.vary ?? [], this.outgoing.getHeader('vary') ?? []].flat())].join(', ');
+    return this.outgoing.writeHead(status, { ...hosts, ...(vary && { vary }), ...headers });
   }
 
   sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
+    // The host may have answered already, as an interceptor with a time limit does.
+    if (this.outgoing.headersSent) return;
     const json = JSON.stringify(body);
     const length = Buffer.byteLength(json);
     this.writeHead(status, { 'content-type': 'application/json', 'content-length': length, ...headers }).end(json);

@@ -1,19 +1,22 @@
-import { Inject, Injectable, type Type } from '@nestjs/common';
+import { Inject, Injectable, RequestMethod, type Type } from '@nestjs/common';
 import { PATH_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { IncomingMessage } from 'node:http';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { BodyClaim } from './body-claim.js';
 import { CardRoutes } from './card.routes.js';
-import { HttpPaths, joinPath } from './http-paths.js';
+import { decorateController, routesOf } from './controller-routes.js';
+import { HttpPaths } from './http-paths.js';
 import { captureBody } from './request-body.js';
 
 export const CONTROLLERS = Symbol('A2A controllers');
 
-/** Puts the module's routes on the host's HTTP server, and leaves every other route as it was. */
+/**
+ * Puts the module's routes on the host's HTTP server, and leaves every other route as it was. Each `@Post()` route of
+ * the controllers, patterns included, has its body read here and finds it in `HttpExchange.body()`.
+ */
 @Injectable()
 export class HttpMount {
-  /** In lower case, since Express routes without regard to it. */
-  private readonly postPaths = new Set<string>();
+  private readonly bodies: BodyClaim;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -22,8 +25,7 @@ export class HttpMount {
     private readonly cards: CardRoutes,
     private readonly adapterHost: HttpAdapterHost,
   ) {
-    // As soon as there is a server, so that this comes before any body parser that main.ts adds.
-    adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(this.captureOwnBodies));
+    this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
   }
 
   /** Called after main.ts has configured the application, and just before Nest reads the controllers' routes. */
@@ -31,28 +33,13 @@ export class HttpMount {
     const serves = this.settings.role !== 'worker';
     for (const controller of this.controllers) {
       Reflect.defineMetadata(PATH_METADATA, serves ? this.settings.path : [], controller);
-      for (const decorate of this.settings.controllerDecorators) decorate(controller);
+      decorateController(controller, this.settings.controllerDecorators);
     }
     if (!serves) return;
-    this.postPaths.add(this.paths.mount.toLowerCase());
+    const routes = this.controllers.flatMap(routesOf);
+    this.paths.keepTogether(routes);
+    const posts = routes.filter(({ method }) => method === RequestMethod.POST);
+    this.bodies.claim(posts.map(({ path }) => this.paths.served(path) || '/'));
     this.cards.register(this.adapterHost.httpAdapter);
   }
-
-  private readonly captureOwnBodies = (
-    request: IncomingMessage & { body?: unknown },
-    _response: unknown,
-    next: () => void,
-  ): void => {
-    if (request.method !== 'POST' || !this.postPaths.has(pathOf(request))) return next();
-    void captureBody(request, this.settings.limits.bodyBytes).then(({ json }) => {
-      request.body = json;
-      // The host's parser passes over a request without a type, or it would read the rest of one that was refused.
-      if (!request.readableEnded) delete request.resume().headers['content-type'];
-      next();
-    });
-  };
-}
-
-function pathOf({ url = '' }: IncomingMessage): string {
-  return joinPath(url.split('?', 1)[0]).toLowerCase();
 }

@@ -1,5 +1,7 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, RequestMethod } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
+import { isRouteExcluded } from '@nestjs/core/router/utils/index.js';
+import { pathToRegexp } from 'path-to-regexp';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { HttpExchange } from './http-exchange.js';
 
@@ -17,13 +19,42 @@ export class HttpPaths {
     private readonly config: ApplicationConfig,
   ) {}
 
-  /** The `path` option below the host's global prefix. */
+  /** The `path` option as it is served. */
   get mount(): string {
-    return joinPath(this.config.getGlobalPrefix(), this.settings.path);
+    return this.served(this.settings.path);
+  }
+
+  /** Puts a path of the module's below the host's global prefix, unless the host excludes the endpoint from that. */
+  served(path: string): string {
+    return joinPath(this.isExcluded ? '' : this.config.getGlobalPrefix(), path);
+  }
+
+  /** Callers find every route relative to the endpoint, so all leave the global prefix if the endpoint does. */
+  keepTogether(routes: { method: RequestMethod; path: string }[]): void {
+    if (!this.isExcluded) return;
+    const { exclude = [], ...options } = this.config.getGlobalPrefixOptions();
+    const own = routes.map(({ method, path }) => {
+      return { path, requestMethod: method, pathRegex: pathToRegexp(path || '/').regexp };
+    });
+    this.config.setGlobalPrefixOptions({ ...options, exclude: [...exclude, ...own] });
   }
 
   /** The mount's URL as callers reach it, without a trailing slash. */
-  publicUrl({ request }: HttpExchange): string {
-    return this.settings.publicUrl?.replace(/\/+$/, '') ?? `${request.protocol}://${request.host}${this.mount}`;
+  publicUrl(exchange: HttpExchange): string {
+    const { protocol, host } = exchange.request;
+    return (
+      this.settings.publicUrl?.replace(/\/+$/, '') ?? `${protocol}://${host}${proxyPrefixOf(exchange)}${this.mount}`
+    );
   }
+
+  private get isExcluded(): boolean {
+    const { exclude = [] } = this.config.getGlobalPrefixOptions();
+    return isRouteExcluded(exclude, joinPath(this.settings.path) || '/', RequestMethod.POST);
+  }
+}
+
+/** What a reverse proxy has taken off the front of the path. */
+function proxyPrefixOf(exchange: HttpExchange): string {
+  const prefix = exchange.isFromTrustedProxy ? exchange.header('x-forwarded-prefix') : undefined;
+  return prefix && /^[\w\-.~%/]+$/.test(prefix) ? joinPath(prefix) : '';
 }

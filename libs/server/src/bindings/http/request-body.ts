@@ -1,6 +1,7 @@
 import { A2aError, essenceOf, parseJson } from '@a2a/protocol';
 import type { IncomingMessage } from 'node:http';
 import readRawBody from 'raw-body';
+import type { ClaimedBody } from './body-claim.js';
 
 /** A body that could not be read is reported by the binding, in its own form and after authentication. */
 export interface RequestBody {
@@ -10,23 +11,24 @@ export interface RequestBody {
 
 const bodies = new WeakMap<IncomingMessage, RequestBody>();
 
-/** Reads the body before the host's parser can, which would apply its own limit and answer in its own form. */
-export async function captureBody(request: IncomingMessage, limit: number): Promise<RequestBody> {
-  const body = await read(request, limit).then(
-    (json) => ({ json }),
-    (error: unknown) => ({ error: refusalOf(error, limit) }),
-  );
-  bodies.set(request, body);
-  return body;
+export async function captureBody(request: IncomingMessage, limit: number): Promise<ClaimedBody> {
+  try {
+    const rawBody = await readRawBody(request, { limit, length: request.headers['content-length'] });
+    const json = jsonOf(request, rawBody);
+    bodies.set(request, { json });
+    return { body: json, rawBody };
+  } catch (error) {
+    bodies.set(request, { error: refusalOf(error, limit) });
+    return {};
+  }
 }
 
 export function capturedBody(request: IncomingMessage): RequestBody {
   return bodies.get(request) ?? {};
 }
 
-async function read(request: IncomingMessage, limit: number): Promise<unknown> {
-  const { 'content-type': type = '', 'content-length': length, 'content-encoding': encoding } = request.headers;
-  const bytes = await readRawBody(request, { limit, length });
+function jsonOf({ headers }: IncomingMessage, bytes: Buffer): unknown {
+  const { 'content-type': type = '', 'content-encoding': encoding } = headers;
   // A web page can post other types to a local agent without asking first.
   if (!/^application\/([\w.-]+\+)?json$/.test(essenceOf(type))) {
     throw new A2aError('CONTENT_TYPE_NOT_SUPPORTED', 'The request must have the Content-Type application/json');

@@ -1,0 +1,87 @@
+import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
+import type { IncomingMessage } from 'node:http';
+import { pathToRegexp } from 'path-to-regexp';
+
+/** What the host's middleware and guards find on the request afterwards. */
+export interface ClaimedBody {
+  body?: unknown;
+  rawBody?: Buffer;
+}
+
+type Done = () => void;
+
+interface FastifyRequest {
+  raw: IncomingMessage;
+  headers: object | undefined;
+}
+
+interface FastifyRoute {
+  method: string | string[];
+  url: string;
+  onRequest?: unknown;
+  preValidation?: unknown;
+}
+
+const NO_BODY = {
+  'content-type': undefined,
+  'content-length': undefined,
+  'content-encoding': undefined,
+  'transfer-encoding': undefined,
+};
+
+/** Reads the bodies of some POST routes before the host's parser can, with its own limit and its own form of refusal. */
+export class BodyClaim {
+  private pattern?: RegExp;
+
+  constructor(
+    private readonly adapterHost: HttpAdapterHost,
+    /** Never rejects. */
+    private readonly read: (request: IncomingMessage) => Promise<ClaimedBody>,
+  ) {
+    // As soon as there is a server, so that this comes before any body parser that main.ts adds.
+    adapterHost.init$.subscribe(() => {
+      const adapter = adapterHost.httpAdapter as AbstractHttpAdapter | null;
+      if (adapter?.getType() === 'express') adapter.use(this.onExpress);
+    });
+  }
+
+  /** Takes whole route paths as the adapter will be given them, and must be called before that happens. */
+  claim(paths: string[]): void {
+    const adapter = this.adapterHost.httpAdapter;
+    if (adapter.getType() === 'express') {
+      this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
+      return;
+    }
+    const fastify = adapter.getInstance<{ addHook(name: string, hook: (route: FastifyRoute) => void): void }>();
+    fastify.addHook('onRoute', (route) => {
+      if (![route.method].flat().includes('POST') || !paths.includes(route.url)) return;
+      route.onRequest = [route.onRequest ?? [], this.onFastify].flat();
+      route.preValidation = [showHeaders, route.preValidation ?? []].flat();
+    });
+  }
+
+  private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
+    if (request.method !== 'POST' || !this.pattern?.test(request.url!.split('?', 1)[0])) return next();
+    void this.read(request).then((claimed) => {
+      Object.assign(request, claimed);
+      // The host's parser passes over a request without a type, or it would read the rest of one that was refused.
+      if (!request.readableEnded) delete request.resume().headers['content-type'];
+      next();
+    });
+  };
+
+  private readonly onFastify = (request: FastifyRequest, _reply: unknown, done: Done): void => {
+    void this.read(request.raw).then((claimed) => {
+      Object.assign(request, claimed);
+      request.raw.resume();
+      // Fastify has no parser per route. It lays these over the real headers, and so finds nothing to parse.
+      request.headers = NO_BODY;
+      done();
+    });
+  };
+}
+
+function showHeaders(request: FastifyRequest, _reply: unknown, done: Done): void {
+  request.headers = undefined;
+  done();
+}

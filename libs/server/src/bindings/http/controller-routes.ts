@@ -1,0 +1,62 @@
+import type { RequestMethod, Type } from '@nestjs/common';
+import { METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
+import { MetadataScanner } from '@nestjs/core';
+import { joinPath } from './http-paths.js';
+
+export interface Route {
+  method: RequestMethod;
+  /** Without the host's global prefix. */
+  path: string;
+}
+
+type Handler = (...args: unknown[]) => unknown;
+
+/** What a controller declares. */
+export function routesOf(controller: Type): Route[] {
+  return handlersOf(controller).flatMap(([, handler]) => {
+    const method = Reflect.getMetadata(METHOD_METADATA, handler) as RequestMethod;
+    return pathsOf(controller).flatMap((base) =>
+      pathsOf(handler).map((own) => ({ method, path: joinPath(base, own) })),
+    );
+  });
+}
+
+/** Paths and the host's marks are kept on classes and methods, and two applications in one process each have their own. */
+export function ownCopyOf(controller: Type): Type {
+  const copy = Object.defineProperty(class extends controller {}, 'name', { value: controller.name });
+  for (const [name, handler] of handlersOf(controller)) {
+    const own = function (this: unknown, ...args: unknown[]): unknown {
+      return handler.apply(this, args);
+    };
+    copyMetadata(handler, own, Reflect.getOwnMetadataKeys(handler));
+    (copy.prototype as Record<string, Handler>)[name] = Object.defineProperty(own, 'name', { value: name });
+  }
+  return copy;
+}
+
+/** Many guards look for a mark such as `@Public()` on the handler alone, so the handlers get the class's new marks. */
+export function decorateController(controller: Type, decorators: ClassDecorator[]): void {
+  const before = Reflect.getOwnMetadataKeys(controller);
+  for (const decorate of decorators) decorate(controller);
+  // Nest's own keys, such as __guards__, would take effect twice.
+  const marks = Reflect.getOwnMetadataKeys(controller).filter((key) => !before.includes(key) && !isNestKey(key));
+  for (const [, handler] of handlersOf(controller)) copyMetadata(controller, handler, marks);
+}
+
+function isNestKey(key: unknown): boolean {
+  return typeof key === 'string' && /^__\w+__$/.test(key);
+}
+
+function handlersOf({ prototype }: Type): [string, Handler][] {
+  const methods = prototype as Record<string, Handler>;
+  const names = new MetadataScanner().getAllMethodNames(methods);
+  return names.filter((name) => Reflect.hasMetadata(PATH_METADATA, methods[name])).map((name) => [name, methods[name]]);
+}
+
+function pathsOf(target: object): string[] {
+  return [Reflect.getMetadata(PATH_METADATA, target) as string | string[]].flat();
+}
+
+function copyMetadata(from: object, to: object, keys: unknown[]): void {
+  for (const key of keys) Reflect.defineMetadata(key, Reflect.getOwnMetadata(key, from), to);
+}
