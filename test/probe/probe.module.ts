@@ -9,6 +9,7 @@ import { ProbeSkills } from './probe.skills.js';
     TerminusModule,
     A2aModule.forRoot({
       agent: { name: 'Probe', description: 'An agent with predictable skills, for tests and benchmarks' },
+      agents: [{ id: 'shouter', name: 'Shouter', description: 'A second agent in the same service' }],
       auth: 'anonymous',
       path: '/',
       ...optionsFromEnvironment(),

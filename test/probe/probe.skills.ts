@@ -44,6 +44,11 @@ export class ProbeSkills {
     return answers.length < 2 ? task.inputRequired('And then?') : [text, ...answers].join(' ');
   }
 
+  @AgentSkill({ id: 'shout', description: 'Returns the text in upper case', agent: 'shouter' })
+  shout(text: string): string {
+    return text.toUpperCase();
+  }
+
   @AgentSkill({ id: 'fail', description: 'Throws' })
   fail(): never {
     throw new Error('secret detail');

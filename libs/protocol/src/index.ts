@@ -1,5 +1,5 @@
 export { readCard } from './dialects/card-reader.js';
-export { PROTOCOL_VERSIONS, type Dialect, type ProtocolVersion } from './dialects/dialect.js';
+export { PROTOCOL_VERSIONS, type Dialect, type EventWriter, type ProtocolVersion } from './dialects/dialect.js';
 export { Fields, isStorableId, type RequestLimits } from './dialects/fields.js';
 export { DIALECTS, dialectFor, resolveMethod } from './dialects/negotiation.js';
 export { readEvent, readTask } from './dialects/result-reader.js';

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata, type NestModule } from '@nestjs/common';
 import { DiscoveryModule, ModulesContainer } from '@nestjs/core';
+import { A2aFeatureModule, type A2aFeatureAsyncOptions, type A2aFeatureOptions } from './agents/feature.module.js';
 import { ownCopyOf } from './bindings/http/controller-routes.js';
 import { CONTROLLERS, HttpMount } from './bindings/http/http-mount.js';
 import { JsonRpcController } from './bindings/json-rpc/json-rpc.controller.js';
@@ -37,6 +38,15 @@ export class A2aModule implements NestModule {
     };
     const providers = [settings, { provide: CONTROLLERS, useValue: controllers }];
     return { module: A2aModule, global: true, imports, controllers, providers };
+  }
+
+  /** Declares agents from a feature module. A skill joins one with `@AgentSkill({ agent })`. */
+  static forFeature(options: A2aFeatureOptions): DynamicModule {
+    return A2aFeatureModule.of(options);
+  }
+
+  static forFeatureAsync(options: A2aFeatureAsyncOptions): DynamicModule {
+    return A2aFeatureModule.ofFactory(options);
   }
 
   configure(): void {

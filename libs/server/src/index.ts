@@ -21,6 +21,7 @@ export {
   type TaskStatus,
 } from '@a2a/protocol';
 export { A2aModule, type A2aModuleAsyncOptions } from './a2a.module.js';
+export type { A2aFeatureAsyncOptions, A2aFeatureOptions } from './agents/feature.module.js';
 export type { Caller, Identity } from './auth/caller.js';
 export { migrate } from './database/migrate.js';
 export { A2aHealthIndicator } from './health/a2a.health.js';

@@ -1,6 +1,7 @@
 import type { Provider } from '@nestjs/common';
 import { AgentRegistry } from './agents/agent.registry.js';
 import { Authenticator } from './auth/authenticator.js';
+import { Dispatcher } from './bindings/dispatcher.js';
 import { CardRoutes } from './bindings/http/card.routes.js';
 import { HttpGate } from './bindings/http/http-gate.js';
 import { HttpMount } from './bindings/http/http-mount.js';
@@ -72,6 +73,7 @@ export const PROVIDERS: Provider[] = [
   Poller,
   Sweeper,
   // Bindings
+  Dispatcher,
   CardRoutes,
   HttpGate,
   HttpMount,

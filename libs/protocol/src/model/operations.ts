@@ -15,6 +15,8 @@ export interface SendMessageRequest {
   message: Message;
   configuration?: SendMessageConfiguration;
   metadata?: Metadata;
+  /** In 0.1 the caller names the task, which is created unless it exists. The reply is then never a plain Message. */
+  chosenTaskId?: string;
 }
 
 export interface TaskRequest {

@@ -1,33 +1,71 @@
+import { A2aError } from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import type { AgentSettings } from '../options/agent.options.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { checked } from '../options/schema-types.js';
 import { compileSchema } from '../skills/schema.js';
 import { SkillExplorer, type DeclaredSkill } from '../skills/skill.explorer.js';
 import { Skill } from '../skills/skill.js';
 import { skillOptions } from '../skills/skill.options.js';
+import { AgentDefinitions } from './agent-definitions.js';
 import { Agent } from './agent.js';
 
 /** The agents of this process, with their skills. */
 @Injectable()
 export class AgentRegistry {
   readonly defaultAgent: Agent;
-  readonly agents: ReadonlyMap<string, Agent>;
+  private readonly byId = new Map<string, Agent>();
 
   constructor(
     @Inject(SETTINGS) settings: Settings,
     private readonly explorer: SkillExplorer,
+    private readonly discovery: DiscoveryService,
   ) {
-    this.defaultAgent = new Agent(settings.agent);
-    this.agents = new Map([[this.defaultAgent.id, this.defaultAgent]]);
+    this.defaultAgent = this.addAgent(settings.agent);
+    for (const agent of settings.agents) this.addAgent(agent);
+    this.loadFeatureAgents();
+  }
+
+  get agents(): ReadonlyMap<string, Agent> {
+    return this.byId;
   }
 
   get skills(): Skill[] {
     return [...this.agents.values()].flatMap((agent) => [...agent.skills.values()]);
   }
 
+  /** The agent that a request is for: the one in its path, else its `tenant`, else the default one. */
+  select(addressed: Agent | undefined, tenant: string | undefined): Agent {
+    if (tenant === undefined) return addressed ?? this.defaultAgent;
+    const agent = this.byId.get(tenant);
+    if (!agent) throw A2aError.invalidField('tenant', 'is not an agent of this service');
+    if (addressed && addressed !== agent) throw A2aError.invalidField('tenant', 'is not the agent at this URL');
+    return agent;
+  }
+
+  /** Adds those that are not known yet. One that a factory declares is there only once all providers have been made. */
+  loadFeatureAgents(): void {
+    for (const { instance } of this.discovery.getProviders()) {
+      if (!(instance instanceof AgentDefinitions)) continue;
+      for (const agent of instance.agents) if (this.byId.get(agent.id)?.settings !== agent) this.addAgent(agent);
+    }
+  }
+
   /** Throws, naming the class and method, if a skill is declared wrongly. */
   async loadSkills(): Promise<void> {
+    this.loadFeatureAgents();
     for (const declared of this.explorer.explore()) await this.add(declared);
+  }
+
+  private addAgent(settings: AgentSettings): Agent {
+    // Express routes without regard to case.
+    const twin = [...this.byId.values()].find(({ id }) => id.toLowerCase() === settings.id.toLowerCase());
+    if (twin)
+      throw new Error(`The agents "${twin.settings.name}" and "${settings.name}" both have the id "${twin.id}"`);
+    const agent = new Agent(settings);
+    this.byId.set(agent.id, agent);
+    return agent;
   }
 
   private async add({ origin, options: given, handler }: DeclaredSkill): Promise<void> {

@@ -19,8 +19,11 @@ export class CardService {
   /** Pure 1.0 for a reader who asks for that, and otherwise with the fields that older readers look for too. */
   publicCard(agent: Agent, url: string, requestedVersion?: string): object {
     const card = this.cardOf(agent, url);
-    const isPure = requestedVersion?.startsWith('1.') || !this.settings.versions.includes('0.3');
-    return isPure ? card : (DIALECTS['0.3'].write.extendedCard!(card) as object);
+    if (requestedVersion?.startsWith('1.')) return card;
+    return this.settings.versions.reduce(
+      (written, version) => (DIALECTS[version].write.extendedCard?.(written) as AgentCard) ?? written,
+      card,
+    );
   }
 
   private cardOf({ settings, skills }: Agent, url: string): AgentCard {

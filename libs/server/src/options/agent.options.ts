@@ -12,7 +12,13 @@ export interface RoutingRequest {
 /** Returns the id of the skill for a message that names none, or nothing to leave it to the default skill. */
 export type SkillRouter = (request: RoutingRequest) => string | undefined | Promise<string | undefined>;
 
-export const agentId = z.string().regex(/^[a-z\d][\w-]{0,63}$/i, 'must be 1 to 64 letters, digits, "-" or "_"');
+/** What else answers directly below the mount. */
+const ROUTE_NAMES = ['rpc', 'ws', 'events', 'message', 'tasks', 'extendedagentcard', 'console', 'metrics'];
+
+export const agentId = z
+  .string()
+  .regex(/^[a-z\d][\w-]{0,63}$/i, 'must be 1 to 64 letters, digits, "-" or "_"')
+  .refine((id) => !ROUTE_NAMES.includes(id.toLowerCase()), 'is the name of one of the routes');
 
 export const agentOptions = z.strictObject({
   /** Names the agent in URLs and in storage, so its tasks stay with the id. */
@@ -28,6 +34,9 @@ export const agentOptions = z.strictObject({
   outputModes: z.array(text).min(1).optional(),
   router: callable<SkillRouter>().optional(),
 });
+
+/** An agent other than the default one. */
+export const namedAgentOptions = agentOptions.extend({ id: agentId });
 
 export type AgentOptions = z.input<typeof agentOptions>;
 export type AgentSettings = z.output<typeof agentOptions>;

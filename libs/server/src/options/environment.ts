@@ -1,7 +1,7 @@
 import type { ProtocolVersion } from '@a2a/protocol';
 import type { A2aModuleOptions } from './module.options.js';
 
-export type A2aEnvironmentOptions = Partial<Omit<A2aModuleOptions, 'agent'>>;
+export type A2aEnvironmentOptions = Partial<Omit<A2aModuleOptions, 'agent' | 'agents'>>;
 
 type Environment = Record<string, string | undefined>;
 

@@ -1,6 +1,6 @@
 import { PROTOCOL_VERSIONS } from '@a2a/protocol';
 import { z } from 'zod';
-import { agentOptions } from './agent.options.js';
+import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { databaseOptions } from './database.options.js';
 import { count, httpUrl, timerMs } from './schema-types.js';
@@ -36,6 +36,8 @@ const retention = z.strictObject({
 export const moduleOptions = z.strictObject({
   /** The default agent. */
   agent: agentOptions,
+  /** Further agents, each at `<path>/<id>`. */
+  agents: z.array(namedAgentOptions).default([]),
   auth: authOptions,
   /** Where the endpoints are mounted, below the host's global prefix. */
   path: z

@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+/** Only the versions that are made here, so that a caller's own random UUID costs no lookup. */
+const UUID = /^[\da-f]{8}-[\da-f]{4}-[78][\da-f]{3}-[\da-f]{4}-[\da-f]{12}$/;
 
 export function isKey(id: string): boolean {
   return UUID.test(id);

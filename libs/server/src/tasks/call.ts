@@ -1,6 +1,7 @@
 import type { ProtocolVersion } from '@a2a/protocol';
 import type { Agent } from '../agents/agent.js';
 import type { Caller } from '../auth/caller.js';
+import type { TaskHead } from '../store/task-record.js';
 
 /** Who asks which agent, whatever the binding. */
 export interface Call {
@@ -13,4 +14,6 @@ export interface Call {
   lastEventId?: string;
   /** Registers what to do if the caller goes away before it has its answer. */
   onHangUp?(listener: () => void): void;
+  /** Is told of the task that the request names, for a reply whose form depends on it. */
+  onFound?(task: TaskHead): void;
 }

@@ -8,7 +8,9 @@ import { TaskReader } from '../store/task.reader.js';
 import type { Call } from './call.js';
 
 /** That of a UUID without its dashes. */
-const UNGUESSABLE_LENGTH = 32;
+export const UNGUESSABLE_LENGTH = 32;
+
+type Read<T> = (key: string) => Promise<T | undefined>;
 
 /** The rule of isolation: a task exists only for its own agent, and there only for its owner and the host. */
 @Injectable()
@@ -19,11 +21,15 @@ export class TaskAccess {
   ) {}
 
   head(call: Call, id: string): Promise<TaskHead> {
-    return this.find(call, id, (key) => this.reader.head(key));
+    return this.require(call, id, (key) => this.reader.head(key));
   }
 
   record(call: Call, id: string): Promise<TaskRecord> {
-    return this.find(call, id, (key) => this.reader.record(key));
+    return this.require(call, id, (key) => this.reader.record(key));
+  }
+
+  async exists(call: Call, id: string): Promise<boolean> {
+    return (await this.find(call, id, (key) => this.reader.head(key))) !== undefined;
   }
 
   /** Anonymous callers cannot be told apart, so for them an id that others could guess must open nothing. */
@@ -36,11 +42,14 @@ export class TaskAccess {
     return derivedKey('chosen', agent.id, ownerOf(caller), id);
   }
 
-  private async find<T extends TaskHead>(
-    call: Call,
-    id: string,
-    read: (key: string) => Promise<T | undefined>,
-  ): Promise<T> {
+  private async require<T extends TaskHead>(call: Call, id: string, read: Read<T>): Promise<T> {
+    const task = await this.find(call, id, read);
+    if (!task) throw A2aError.taskNotFound(id);
+    call.onFound?.(task);
+    return task;
+  }
+
+  private async find<T extends TaskHead>(call: Call, id: string, read: Read<T>): Promise<T | undefined> {
     const isHost = call.caller.kind === 'host';
     const visible = (task: T | undefined): task is T =>
       task?.agent === call.agent.id && (isHost || task.owner === ownerOf(call.caller));
@@ -49,8 +58,7 @@ export class TaskAccess {
     if (visible(minted)) return minted;
     const key = isHost ? await this.onlyKeyChosenAs(call, id) : this.keyForChosenId(call, id);
     const chosen = key === undefined ? undefined : await read(key);
-    if (visible(chosen)) return chosen;
-    throw A2aError.taskNotFound(id);
+    return visible(chosen) ? chosen : undefined;
   }
 
   private async onlyKeyChosenAs({ agent }: Call, id: string): Promise<string | undefined> {

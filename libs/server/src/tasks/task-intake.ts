@@ -9,7 +9,7 @@ import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../store
 import { TaskReader } from '../store/task.reader.js';
 import { TaskWriter } from '../store/task.writer.js';
 import type { Call } from './call.js';
-import { TaskAccess } from './task-access.js';
+import { TaskAccess, UNGUESSABLE_LENGTH } from './task-access.js';
 
 /** A turn that is committed and has yet to run. */
 export interface BegunTurn {
@@ -35,19 +35,38 @@ export class TaskIntake {
 
   take(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
     const { taskId } = request.message;
+    if (request.chosenTaskId !== undefined) return this.createOrAnswer(call, request, interest, request.chosenTaskId);
     return taskId === undefined ? this.create(call, request, interest) : this.answer(call, request, interest, taskId);
   }
 
+  private async createOrAnswer(
+    call: Call,
+    request: SendMessageRequest,
+    interest: Interest,
+    id: string,
+  ): Promise<Intake> {
+    if (!this.access.isPrivate(call.caller, id)) {
+      const rule = `must have at least ${UNGUESSABLE_LENGTH} characters, as a UUID has`;
+      throw A2aError.invalidField('id', `${rule}: anyone who guesses an anonymous caller's id can read the task`);
+    }
+    // Looked up first, since an answer must not go through the routing and the checks of a new task.
+    const created = (await this.access.exists(call, id)) ? undefined : await this.create(call, request, interest);
+    if (created && 'record' in created) return created;
+    // The Python client makes up a session id for each request that is given none, so the task's own context holds.
+    const message = { ...request.message, taskId: id, contextId: undefined };
+    return this.answer(call, { ...request, message }, interest, id);
+  }
+
   private async create(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
-    const { message } = request;
+    const { message, chosenTaskId } = request;
     const skill = await call.agent.route(request, call.caller);
     skill.assertTakesMediaOf(message);
     const input = { value: await skill.inputOf(message) };
     const json = JSON.stringify(message);
     const record: TaskRecord = {
       // A repeat has the key of the first, so the primary key tells the two apart on any replica.
-      key: digestOf(call, request, json) ?? newKey(),
-      chosenId: null,
+      key: chosenTaskId ? this.access.keyForChosenId(call, chosenTaskId) : (digestOf(call, request, json) ?? newKey()),
+      chosenId: chosenTaskId ?? null,
       agent: call.agent.id,
       owner: ownerOf(call.caller),
       contextId: message.contextId ?? newKey(),

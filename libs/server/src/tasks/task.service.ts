@@ -41,7 +41,7 @@ export class TaskService {
 
   async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
     const task = await this.sendForTask(call, request);
-    const message = request.message.taskId === undefined && !task.artifacts ? directReplyOf(task) : undefined;
+    const message = mayGetMessage(request) && !task.artifacts ? directReplyOf(task) : undefined;
     return message ? { message } : { task };
   }
 
@@ -60,7 +60,7 @@ export class TaskService {
 
   async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {
     const stream = await this.follow(call, request, 'events');
-    if (request.message.taskId === undefined && (await succeedsWithin(DIRECT_REPLY_MS, stream.peek()))) {
+    if (mayGetMessage(request) && (await succeedsWithin(DIRECT_REPLY_MS, stream.peek()))) {
       const entries = (await stream.peek()) ?? [];
       const update = entries.at(-1)?.event.statusUpdate;
       const message = update && entries.every(({ event }) => event.statusUpdate) && directReplyOf(update);
@@ -117,6 +117,11 @@ export class TaskService {
   private dispatch({ record, skill, input }: BegunTurn): void {
     void (record.durable ? this.jobs.enqueue(record) : this.runner.run(record, skill, { input }));
   }
+}
+
+/** A sender who names a task is answered with it. */
+function mayGetMessage({ message, chosenTaskId }: SendMessageRequest): boolean {
+  return message.taskId === undefined && chosenTaskId === undefined;
 }
 
 function closingWith(call: Call, stream: TaskStream): TaskStream {

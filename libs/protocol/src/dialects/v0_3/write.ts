@@ -5,14 +5,19 @@ import type { PushConfig } from '../../model/push-config.js';
 import { stateName, type Artifact, type Task, type TaskStatus } from '../../model/task.js';
 import { WRAPPED_DATA } from './read.js';
 
-function writePart({ text, raw, url, data, filename, mediaType, metadata }: Part): object {
-  if (text !== undefined) return { kind: 'text', text, metadata };
-  if (data === undefined) {
-    return { kind: 'file', file: { bytes: raw, uri: url, name: filename, mimeType: mediaType }, metadata };
-  }
-  if (isJsonObject(data)) return { kind: 'data', data, metadata };
-  return { kind: 'data', data: { value: data }, metadata: { ...metadata, [WRAPPED_DATA]: true } };
+/** The old dialects' parts differ only in the name of their tag. */
+export function partWriter(tag: 'kind' | 'type'): (part: Part) => object {
+  return ({ text, raw, url, data, filename, mediaType, metadata }) => {
+    if (text !== undefined) return { [tag]: 'text', text, metadata };
+    if (data === undefined) {
+      return { [tag]: 'file', file: { bytes: raw, uri: url, name: filename, mimeType: mediaType }, metadata };
+    }
+    if (isJsonObject(data)) return { [tag]: 'data', data, metadata };
+    return { [tag]: 'data', data: { value: data }, metadata: { ...metadata, [WRAPPED_DATA]: true } };
+  };
 }
+
+const writePart = partWriter('kind');
 
 function writeMessage(message: Message): object {
   const role = message.role === 'ROLE_USER' ? 'user' : 'agent';
@@ -45,12 +50,13 @@ export function writeEvent({ task, message, statusUpdate, artifactUpdate }: Stre
   return task ? writeTask(task) : message && writeMessage(message);
 }
 
-export function writePushConfig({ taskId, authentication, ...config }: PushConfig): object {
+export function writeWebhook({ authentication, ...config }: PushConfig): object {
   return {
-    taskId,
-    pushNotificationConfig: {
-      ...config,
-      authentication: authentication && { schemes: [authentication.scheme], credentials: authentication.credentials },
-    },
+    ...config,
+    authentication: authentication && { schemes: [authentication.scheme], credentials: authentication.credentials },
   };
+}
+
+export function writePushConfig({ taskId, ...config }: PushConfig): object {
+  return { taskId, pushNotificationConfig: writeWebhook(config) };
 }

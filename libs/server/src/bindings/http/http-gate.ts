@@ -2,25 +2,20 @@ import type { A2aError } from '@a2a/protocol';
 import { Injectable, type Type } from '@nestjs/common';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import type { OutgoingHttpHeaders } from 'node:http';
-import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Authenticator } from '../../auth/authenticator.js';
-import type { Call } from '../../tasks/call.js';
+import type { Origin } from '../dispatcher.js';
 import type { HttpExchange } from './http-exchange.js';
 
 /** Turns an HTTP request into a call, for every binding that runs on HTTP. */
 @Injectable()
 export class HttpGate {
-  constructor(
-    private readonly authenticator: Authenticator,
-    private readonly registry: AgentRegistry,
-  ) {}
+  constructor(private readonly authenticator: Authenticator) {}
 
   /** The controller and its method are what the host's guards see as the class and the handler. */
-  async admit<T>(exchange: HttpExchange, controller: Type<T>, method: keyof T): Promise<Omit<Call, 'version'>> {
+  async admit<T>(exchange: HttpExchange, controller: Type<T>, method: keyof T): Promise<Origin> {
     const handler = (controller.prototype as T)[method] as () => unknown;
     const context = new ExecutionContextHost([exchange.request, exchange.response], controller, handler);
     return {
-      agent: this.registry.defaultAgent,
       caller: await this.authenticator.identify(context),
       lastEventId: exchange.header('last-event-id'),
       onHangUp: (listener) => exchange.onClose(listener),

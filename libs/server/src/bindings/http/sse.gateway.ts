@@ -9,6 +9,8 @@ import type { HttpExchange } from './http-exchange.js';
 
 /** How a binding says entries and errors. */
 export interface SseFormat {
+  /** Whether a frame is its data line alone, with no id to resume from. */
+  bare?: boolean;
   results(entry: StreamEntry): unknown[];
   error(error: A2aError): unknown;
 }
@@ -20,15 +22,17 @@ const HEADERS = {
   'x-accel-buffering': 'no',
 };
 
-/** With a blank line after it, some clients would make an empty event of it. */
+/** After a frame with an id, some clients would make an empty event of a comment with a blank line after it. */
 const KEEP_ALIVE = ': keep-alive\n';
+/** Clients of 0.1 would drop a frame that begins with a comment. */
+const BARE_KEEP_ALIVE = ': keep-alive\n\n';
 
 const FLUSH_MS = 300;
 
 /** Writes streams as server-sent events, no faster than each client reads. */
 @Injectable()
 export class SseGateway {
-  private readonly open = new Map<ServerResponse, Promise<unknown>>();
+  private readonly open = new Map<ServerResponse, { closed: Promise<unknown>; keepAlive: string }>();
   private keepAlive?: NodeJS.Timeout;
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
@@ -39,7 +43,7 @@ export class SseGateway {
 
   async send(exchange: HttpExchange, stream: AsyncIterable<StreamEntry[]>, format: SseFormat): Promise<void> {
     const response = exchange.writeHead(200, HEADERS);
-    this.track(exchange);
+    this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);
     try {
       for await (const batch of stream) {
         const frames = batch.map((entry) => framesOf(entry, format)).join('');
@@ -55,17 +59,17 @@ export class SseGateway {
   /** For shutdown, after the streams have ended: a client that does not take its last frames is cut off. */
   async close(): Promise<void> {
     clearInterval(this.keepAlive);
-    await succeedsWithin(FLUSH_MS, Promise.all(this.open.values()));
+    await succeedsWithin(FLUSH_MS, Promise.all([...this.open.values()].map(({ closed }) => closed)));
     for (const response of this.open.keys()) response.destroy();
   }
 
-  private track(exchange: HttpExchange): void {
+  private track(exchange: HttpExchange, keepAlive: string): void {
     const closed = new Promise<void>((resolve) => exchange.onClose(resolve));
-    this.open.set(exchange.outgoing, closed);
+    this.open.set(exchange.outgoing, { closed, keepAlive });
     void closed.then(() => this.open.delete(exchange.outgoing));
     this.keepAlive ??= setInterval(() => {
-      for (const response of this.open.keys()) {
-        if (!response.writableEnded && !response.writableNeedDrain) response.write(KEEP_ALIVE);
+      for (const [response, stream] of this.open) {
+        if (!response.writableEnded && !response.writableNeedDrain) response.write(stream.keepAlive);
       }
     }, this.settings.keepAliveMs).unref();
   }
@@ -74,7 +78,7 @@ export class SseGateway {
 function framesOf(entry: StreamEntry, format: SseFormat): string {
   return format
     .results(entry)
-    .map((result) => `id: ${entry.seq}\n${frameOf(result)}`)
+    .map((result) => (format.bare ? frameOf(result) : `id: ${entry.seq}\n${frameOf(result)}`))
     .join('');
 }
 

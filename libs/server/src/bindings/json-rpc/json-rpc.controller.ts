@@ -32,7 +32,8 @@ export class JsonRpcController {
       const reply = await this.dispatcher.dispatch(requestOf(body.json), exchange.version, origin);
       if ('result' in reply) return exchange.sendJson(200, resultReply(id, reply.result));
       void this.sse.send(exchange, reply.stream, {
-        results: ({ event, final }) => reply.dialect.writeEvent(event, final).map((result) => resultReply(id, result)),
+        bare: reply.dialect.version === '0.1',
+        results: ({ event, final }) => reply.write(event, final).map((result) => resultReply(id, result)),
         error: (error) => errorReply(id, error),
       });
     } catch (thrown) {

@@ -1,0 +1,68 @@
+import {
+  Fields,
+  isStreaming,
+  type Dialect,
+  type EventWriter,
+  type Operation,
+  type Results,
+  type UnaryOperation,
+} from '@a2a/protocol';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Agent } from '../agents/agent.js';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import type { Call } from '../tasks/call.js';
+import { Operations } from '../tasks/operations.js';
+import type { TaskStream } from '../tasks/task-stream.js';
+
+/** What a binding knows of a request before its params are read. */
+export interface Origin extends Omit<Call, 'agent' | 'version'> {
+  /** The agent that the URL names, if it names one. */
+  agent?: Agent;
+}
+
+export interface Request {
+  operation: Operation;
+  params: unknown;
+  dialect: Dialect;
+  /** Another dialect that the request may be in. The reply is in this one if it made the task. */
+  alternative?: Dialect;
+}
+
+export interface StreamReply {
+  stream: TaskStream;
+  dialect: Dialect;
+  write: EventWriter;
+}
+
+export type Reply = { result: unknown } | StreamReply;
+
+/** Takes a request through its dialect to its operation, whichever binding it came by. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly registry: AgentRegistry,
+    private readonly operations: Operations,
+  ) {}
+
+  async dispatch({ operation, params, dialect, alternative }: Request, origin: Origin): Promise<Reply> {
+    const fields = Fields.of(params, this.settings.limits);
+    const agent = this.registry.select(origin.agent, fields.id('tenant'));
+    const call: Call = { ...origin, agent, version: dialect.version };
+    let writer = dialect;
+    if (alternative) call.onFound = (task) => (writer = task.dialect === alternative.version ? alternative : dialect);
+
+    if (!isStreaming(operation)) {
+      const result = await this.operations.perform(operation, call, dialect.read[operation]!(fields));
+      return { result: written(writer, operation, result) };
+    }
+    const stream = await this.operations.open(operation, call, dialect.read[operation]!(fields));
+    return { stream, dialect: writer, write: writer.eventWriter?.(operation) ?? writer.writeEvent };
+  }
+}
+
+function written<O extends UnaryOperation>(dialect: Dialect, operation: O, result: Results[O]): unknown {
+  const write = dialect.write[operation];
+  return write ? write(result) : result;
+}
