@@ -1,0 +1,51 @@
+import type { TestDatabase } from '../../test/support/index.js';
+import { JsonRpcCaller } from '../callers/json-rpc.js';
+import { compareRates, type Work } from '../measure.js';
+import type { Stage } from '../stage.js';
+import { echoing, getting, listing, storeTasks } from '../works.js';
+import type { Suite } from './suite.js';
+
+/** Copies of tasks that the agent made, with keys, contexts and times of their own. */
+const COPY_TASKS = `
+  INSERT INTO a2a.task
+  SELECT (jsonb_populate_record(t, jsonb_build_object(
+    'key', gen_random_uuid(), 'context_id', lpad(to_hex(n), 8, '0') || substr(gen_random_uuid()::text, 9), 'status_at', t.status_at - (1000000 - n) * interval '1 second'
+  ))).*
+  FROM (SELECT * FROM a2a.task LIMIT 1) t, generate_series(1, $1::int) n`;
+
+export const million: Suite = async (stage, report) => {
+  const [small, large] = [await filled(stage, 1000), await filled(stage, 1_000_000)];
+
+  async function compare(title: string, callers: number, workFor: (store: Filled) => Work): Promise<void> {
+    const rates = await compareRates({ small: workFor(small), large: workFor(large) }, { callers });
+    report.ratio(`${title}, ${callers} callers`, 'per s', rates.large, ['With 1,000', rates.small], { atLeast: 0.8 });
+  }
+
+  report.section('With 1,000,000 stored tasks of one caller');
+  await compare('GetTask', 64, ({ agent, ids }) => getting(agent, ids));
+  await compare('A ListTasks page of 50', 8, ({ agent }) => listing(agent));
+  // Last, since it adds tasks to both.
+  await compare('Blocking send', 64, ({ agent }) => echoing(agent));
+  const [{ bytes }] = await large.database.query<{ bytes: number }>(
+    "SELECT (pg_total_relation_size('a2a.task') / count(*))::int AS bytes FROM a2a.task",
+  );
+  report.value('Table and indexes, per echo task', 'bytes', bytes);
+};
+
+interface Filled {
+  agent: JsonRpcCaller;
+  database: TestDatabase;
+  /** A random sample of its tasks. */
+  ids: string[];
+}
+
+async function filled(stage: Stage, count: number): Promise<Filled> {
+  const database = await stage.database();
+  const agent = new JsonRpcCaller(await stage.agent(database.env));
+  await storeTasks(agent, 1000);
+  await database.query(COPY_TASKS, [count - 1000]);
+  await database.query('VACUUM ANALYZE');
+  await database.query('CHECKPOINT');
+  const sample = await database.query<{ key: string }>('SELECT key FROM a2a.task ORDER BY random() LIMIT 200000');
+  return { agent, database, ids: sample.map(({ key }) => key) };
+}
