@@ -15,6 +15,7 @@ export {
   type Metadata,
   type Part,
   type ProtocolVersion,
+  type PushConfig,
   type SecurityScheme,
   type StreamResponse,
   type Task,
@@ -32,6 +33,8 @@ export type { AuthOptions } from './options/auth.options.js';
 export type { DatabaseOptions } from './options/database.options.js';
 export { a2aConfig, optionsFromEnvironment, type A2aEnvironmentOptions } from './options/environment.js';
 export type { A2aModuleOptions } from './options/module.options.js';
+export type { RotationOptions } from './push/keys/key.store.js';
+export type { DeliveryFilter, WebhookDelivery } from './push/webhook-deliveries.js';
 export { AgentSkill } from './skills/agent-skill.decorator.js';
 export { file, parts, type Content, type FileOptions, type Parts } from './skills/content.js';
 export type { Schema } from './skills/schema.js';

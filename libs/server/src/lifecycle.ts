@@ -17,6 +17,8 @@ import type { Routine } from './concurrency/routine.js';
 import { succeedsWithin } from './concurrency/within.js';
 import { Database } from './database/database.js';
 import { SETTINGS, type Settings } from './options/module.options.js';
+import { Courier } from './push/sending/courier.js';
+import { WebhookSweeper } from './push/sending/webhook.sweeper.js';
 import { Queues } from './queues/queues.js';
 import { TaskRunner } from './runs/task.runner.js';
 import { TaskWorker } from './runs/task.worker.js';
@@ -43,11 +45,14 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly worker: TaskWorker,
     private readonly feed: TaskFeed,
     private readonly sse: SseGateway,
+    private readonly courier: Courier,
+    webhookSweeper: WebhookSweeper,
     sweeper: Sweeper,
     poller: Poller,
     housekeeper: Housekeeper,
   ) {
     this.routines = [sweeper.routine, poller.routine, housekeeper.routine];
+    if (settings.role !== 'api') this.routines.push(webhookSweeper.routine);
   }
 
   /** Also for host code that needs the agent from its own start-up hooks, which run before this module's. */
@@ -61,6 +66,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
 
   onApplicationBootstrap(): void {
     if (this.settings.role !== 'api') this.worker.start();
+    this.courier.start();
     for (const routine of this.routines) routine.start();
     this.phase = 'running';
   }
@@ -72,6 +78,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     await this.runner.drain();
     this.feed.close();
     await this.sse.close();
+    await this.courier.stop();
   }
 
   /** After the HTTP server has closed, so that requests in flight could still read the store. */

@@ -6,6 +6,7 @@ import { CardRoutes } from './bindings/http/card.routes.js';
 import { HttpGate } from './bindings/http/http-gate.js';
 import { HttpMount } from './bindings/http/http-mount.js';
 import { HttpPaths } from './bindings/http/http-paths.js';
+import { JwksRoutes } from './bindings/http/jwks.routes.js';
 import { SseGateway } from './bindings/http/sse.gateway.js';
 import { JsonRpcDispatcher } from './bindings/json-rpc/json-rpc.dispatcher.js';
 import { CardService } from './cards/card.service.js';
@@ -17,6 +18,7 @@ import { Database } from './database/database.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
 import { Lifecycle } from './lifecycle.js';
+import { PUSH_PROVIDERS } from './push/push.providers.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
 import { RunServices } from './runs/run-services.js';
@@ -72,12 +74,14 @@ export const PROVIDERS: Provider[] = [
   Membership,
   Poller,
   Sweeper,
+  ...PUSH_PROVIDERS,
   // Bindings
   Dispatcher,
   CardRoutes,
   HttpGate,
   HttpMount,
   HttpPaths,
+  JwksRoutes,
   SseGateway,
   JsonRpcDispatcher,
   // What the host uses

@@ -41,7 +41,7 @@ export class CardService {
         protocolBinding: 'JSONRPC',
         protocolVersion,
       })),
-      capabilities: { streaming: true, pushNotifications: false, extensions: schemaExtensions([...skills.values()]) },
+      capabilities: { streaming: true, pushNotifications: true, extensions: schemaExtensions([...skills.values()]) },
       securitySchemes: scheme && { [SCHEME_NAME]: scheme },
       securityRequirements: scheme && [{ schemes: { [SCHEME_NAME]: { list: [] } } }],
       defaultInputModes: inputModes ?? TEXT_AND_DATA,

@@ -1,14 +1,20 @@
+import { IS_OPEN } from '../push/store/webhook.sql.js';
 import { HEAD, IS_ACTIVE, IS_WAITING, notify } from '../store/sql/fragments.js';
 
 export const PAGE = 2000;
 
 const OLDER_THAN_$1 = "< now() - $1::float8 * interval '1 millisecond'";
 
+/** No webhook of task `t` is still to be told of the given event. One that has given up can start from the whole Task. */
+const pushedUpTo = (seq: string): string => `NOT (t.pushed AND EXISTS (
+        SELECT FROM a2a.webhook w WHERE w.task_key = t.key AND w.delivered_seq < ${seq} AND ${IS_OPEN} OFFSET 0
+      ))`;
+
 export const DELETE_ENDED = `
   WITH deleted AS (
     DELETE FROM a2a.task WHERE key = ANY (ARRAY(
       SELECT key FROM a2a.task t
-      WHERE status_at ${OLDER_THAN_$1} AND NOT (${IS_ACTIVE} OR ${IS_WAITING})
+      WHERE status_at ${OLDER_THAN_$1} AND NOT (${IS_ACTIVE} OR ${IS_WAITING}) AND ${pushedUpTo('t.seq')}
       ORDER BY status_at LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
     ))
     RETURNING 1
@@ -34,7 +40,7 @@ export const DELETE_FOLDED_EVENTS = `
     DELETE FROM a2a.event WHERE ctid = ANY (ARRAY(
       SELECT e.ctid
       FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
-      WHERE e.at ${OLDER_THAN_$1} AND e.last_seq <= t.folded_seq
+      WHERE e.at ${OLDER_THAN_$1} AND e.last_seq <= t.folded_seq AND ${pushedUpTo('e.last_seq')}
       ORDER BY e.at LIMIT ${PAGE} FOR UPDATE OF e SKIP LOCKED
     ))
     RETURNING 1

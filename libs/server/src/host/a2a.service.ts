@@ -4,6 +4,8 @@ import { callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js
 import { Housekeeper } from '../cluster/housekeeper.js';
 import { Lifecycle } from '../lifecycle.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
+import { KeyStore, type RotationOptions } from '../push/keys/key.store.js';
+import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../push/webhook-deliveries.js';
 import { Conversations } from '../tasks/conversations.js';
 import { TaskService } from '../tasks/task.service.js';
 import { TaskClient, type Engine } from './task-client.js';
@@ -22,6 +24,8 @@ export class A2aService {
     @Inject(SETTINGS) { limits }: Settings,
     private readonly registry: AgentRegistry,
     private readonly housekeeper: Housekeeper,
+    private readonly deliveries: WebhookDeliveries,
+    private readonly keys: KeyStore,
     lifecycle: Lifecycle,
     tasks: TaskService,
     conversations: Conversations,
@@ -43,6 +47,24 @@ export class A2aService {
   async deleteCallerData(callerId: string): Promise<number> {
     await this.engine.ready();
     return this.housekeeper.deleteTasksOf(ownerOf(callerOf({ id: callerId })));
+  }
+
+  /** Where each push config stands, across callers and newest first. Those that gave up have the state `failed`. */
+  async listDeliveries(filter?: DeliveryFilter): Promise<WebhookDelivery[]> {
+    await this.engine.ready();
+    return this.deliveries.list(filter);
+  }
+
+  /** Tries a failed or retrying delivery now, from where it stopped. False if there is no such delivery. */
+  async retryDelivery(id: string): Promise<boolean> {
+    await this.engine.ready();
+    return this.deliveries.retry(id);
+  }
+
+  /** Replaces the generated signing keys, for every replica. */
+  async rotateSigningKeys(options?: RotationOptions): Promise<void> {
+    await this.engine.ready();
+    await this.keys.rotate(options);
   }
 
   private clientFor(caller: Caller, { agent: id }: ClientOptions = {}): TaskClient {

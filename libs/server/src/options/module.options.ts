@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { databaseOptions } from './database.options.js';
+import { pushOptions, secrets, signingKeys } from './push.options.js';
 import { count, httpUrl, timerMs } from './schema-types.js';
 
 const MIB = 2 ** 20;
@@ -68,6 +69,11 @@ export const moduleOptions = z.strictObject({
   /** How long running tasks may go on after shutdown begins. */
   shutdownGraceMs: z.union([z.literal(0), timerMs]).default(8000),
   keepAliveMs: timerMs.default(15_000),
+  /** Encrypts stored signing keys and webhook credentials. Of several, the first encrypts and all decrypt. */
+  secret: secrets.optional(),
+  /** Private keys to sign with, in place of generated ones. The first of each kind signs, and all are published. */
+  signingKeys: signingKeys.default([]),
+  push: pushOptions.prefault({}),
   limits: limits.prefault({}),
   retention: retention.prefault({}),
 });

@@ -1,3 +1,6 @@
+import { SigningKeyEntity } from '../push/keys/signing-key.entity.js';
+import { Webhooks1798761700000 } from '../push/store/1798761700000-webhooks.js';
+import { WebhookEntity } from '../push/store/webhook.entity.js';
 import { EventEntity } from './entities/event.entity.js';
 import { IncidentEntity } from './entities/incident.entity.js';
 import { ProcessEntity } from './entities/process.entity.js';
@@ -6,6 +9,15 @@ import { TaskEntity } from './entities/task.entity.js';
 import { TurnEntity } from './entities/turn.entity.js';
 import { Tasks1798761600000 } from './migrations/1798761600000-tasks.js';
 
-export const ENTITIES = [TaskEntity, TurnEntity, EventEntity, StepEntity, IncidentEntity, ProcessEntity];
+export const ENTITIES = [
+  TaskEntity,
+  TurnEntity,
+  EventEntity,
+  StepEntity,
+  IncidentEntity,
+  ProcessEntity,
+  WebhookEntity,
+  SigningKeyEntity,
+];
 
-export const MIGRATIONS = [Tasks1798761600000];
+export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000];

@@ -12,6 +12,8 @@ export interface Call {
   extensions?: string[];
   /** The id of the last event that a resuming subscriber has. */
   lastEventId?: string;
+  /** The URL at which the caller reaches the `path` option. */
+  publicUrl?(): string;
   /** Registers what to do if the caller goes away before it has its answer. */
   onHangUp?(listener: () => void): void;
   /** Is told of the task that the request names, for a reply whose form depends on it. */

@@ -1,5 +1,6 @@
 import { A2aError, type Requests, type Results, type StreamingOperation, type UnaryOperation } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { PushConfigs } from '../push/configs/push-configs.js';
 import type { Call } from './call.js';
 import { Conversations } from './conversations.js';
 import type { TaskStream } from './task-stream.js';
@@ -8,26 +9,22 @@ import { TaskService } from './task.service.js';
 type Unary = { [O in UnaryOperation]: (call: Call, request: Requests[O]) => Promise<Results[O]> };
 type Streaming = { [O in StreamingOperation]: (call: Call, request: Requests[O]) => Promise<TaskStream> };
 
-const noPush = (): never => {
-  throw new A2aError('PUSH_NOTIFICATION_NOT_SUPPORTED', 'This agent sends no push notifications');
-};
-
 /** The protocol's operations by name: all that a binding knows of the engine. */
 @Injectable()
 export class Operations {
   private readonly unary: Unary;
   private readonly streaming: Streaming;
 
-  constructor(tasks: TaskService, conversations: Conversations) {
+  constructor(tasks: TaskService, conversations: Conversations, push: PushConfigs) {
     this.unary = {
       send: (call, request) => tasks.send(call, request),
       get: (call, request) => tasks.get(call, request),
       list: (call, request) => conversations.list(call, request),
       cancel: (call, request) => tasks.cancel(call, request),
-      createPushConfig: noPush,
-      getPushConfig: noPush,
-      listPushConfigs: noPush,
-      deletePushConfig: noPush,
+      createPushConfig: (call, request) => push.create(call, request),
+      getPushConfig: (call, request) => push.get(call, request),
+      listPushConfigs: (call, request) => push.list(call, request),
+      deletePushConfig: (call, request) => push.delete(call, request),
       extendedCard: () => {
         throw new A2aError('UNSUPPORTED_OPERATION', 'This agent has no extended card');
       },

@@ -12,6 +12,7 @@ import {
 } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { succeedsWithin } from '../concurrency/within.js';
+import { PushConfigs } from '../push/configs/push-configs.js';
 import { TaskJobs } from '../queues/task-jobs.js';
 import { statusNow } from '../runs/status.js';
 import { TaskRunner } from '../runs/task.runner.js';
@@ -20,7 +21,7 @@ import { TaskWriter } from '../store/task.writer.js';
 import type { Call } from './call.js';
 import { TaskAccess } from './task-access.js';
 import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
-import type { TaskStream } from './task-stream.js';
+import { TaskStream } from './task-stream.js';
 import { TaskStreams, type SubscribeOptions } from './task-streams.js';
 
 /** How long a stream holds its Task back, in case the skill answers with a plain Message. */
@@ -37,6 +38,7 @@ export class TaskService {
     private readonly jobs: TaskJobs,
     private readonly views: TaskViews,
     private readonly writer: TaskWriter,
+    private readonly push: PushConfigs,
   ) {}
 
   async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
@@ -104,13 +106,19 @@ export class TaskService {
     respond: (intake: Intake) => Promise<T>,
   ): Promise<T> {
     return this.runner.admitting(async () => {
-      if (request.configuration?.taskPushNotificationConfig) {
-        throw new A2aError('PUSH_NOTIFICATION_NOT_SUPPORTED', 'This agent sends no push notifications');
-      }
+      const webhook = request.configuration?.taskPushNotificationConfig;
+      if (webhook) await this.push.vetInline(call, webhook, request);
       const intake = await this.intake.take(call, request, interest);
       const response = respond(intake);
       if ('record' in intake) this.dispatch(intake);
-      return response;
+      if (!webhook) return response;
+      try {
+        const task = 'record' in intake ? intake.record : intake.repeats;
+        return (await Promise.all([response, this.push.register(call, task, webhook)]))[0];
+      } catch (error) {
+        response.then((unsent) => unsent instanceof TaskStream && unsent.close()).catch(() => {});
+        throw error;
+      }
     });
   }
 

@@ -5,11 +5,15 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import { Authenticator } from '../../auth/authenticator.js';
 import type { Origin } from '../dispatcher.js';
 import type { HttpExchange } from './http-exchange.js';
+import { HttpPaths } from './http-paths.js';
 
 /** Turns an HTTP request into a call, for every binding that runs on HTTP. */
 @Injectable()
 export class HttpGate {
-  constructor(private readonly authenticator: Authenticator) {}
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly paths: HttpPaths,
+  ) {}
 
   /** The controller and its method are what the host's guards see as the class and the handler. */
   async admit<T>(exchange: HttpExchange, controller: Type<T>, method: keyof T): Promise<Origin> {
@@ -18,6 +22,7 @@ export class HttpGate {
     return {
       caller: await this.authenticator.identify(context),
       lastEventId: exchange.header('last-event-id'),
+      publicUrl: () => this.paths.publicUrl(exchange),
       onHangUp: (listener) => exchange.onClose(listener),
     };
   }

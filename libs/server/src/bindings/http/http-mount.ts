@@ -6,6 +6,7 @@ import { BodyClaim } from './body-claim.js';
 import { CardRoutes } from './card.routes.js';
 import { decorateController, routesOf } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
+import { JwksRoutes } from './jwks.routes.js';
 import { captureBody } from './request-body.js';
 
 export const CONTROLLERS = Symbol('A2A controllers');
@@ -23,6 +24,7 @@ export class HttpMount {
     @Inject(CONTROLLERS) private readonly controllers: Type[],
     private readonly paths: HttpPaths,
     private readonly cards: CardRoutes,
+    private readonly jwks: JwksRoutes,
     private readonly adapterHost: HttpAdapterHost,
   ) {
     this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
@@ -41,5 +43,6 @@ export class HttpMount {
     const posts = routes.filter(({ method }) => method === RequestMethod.POST);
     this.bodies.claim(posts.map(({ path }) => this.paths.served(path) || '/'));
     this.cards.register(this.adapterHost.httpAdapter);
+    this.jwks.register(this.adapterHost.httpAdapter);
   }
 }

@@ -1,0 +1,133 @@
+import { A2aError, type PushConfig, type Requests, type Results, type SendMessageRequest } from '@a2a/protocol';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { derivedKey, isKey, newKey } from '../../store/keys.js';
+import { idOf, type TaskHead } from '../../store/task-record.js';
+import type { Call } from '../../tasks/call.js';
+import { TaskAccess } from '../../tasks/task-access.js';
+import { SecretBox } from '../keys/secret-box.js';
+import { Courier } from '../sending/courier.js';
+import { formOf } from '../sending/notification-form.js';
+import { WebhookHttp } from '../sending/webhook.http.js';
+import { WebhookStore, type Webhook } from '../store/webhook.store.js';
+import { checkedUrlOf } from './check-config.js';
+import { sealedSecrets, secretsOf } from './webhook-secrets.js';
+
+const INLINE = 'configuration.taskPushNotificationConfig.';
+
+/** The operations on push configs. */
+@Injectable()
+export class PushConfigs {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly access: TaskAccess,
+    private readonly store: WebhookStore,
+    private readonly box: SecretBox,
+    private readonly http: WebhookHttp,
+    private readonly courier: Courier,
+  ) {}
+
+  async create(call: Call, config: Requests['createPushConfig']): Promise<PushConfig> {
+    const task = await this.access.head(call, config.taskId);
+    await this.vet(call, config, '');
+    return { ...config, id: await this.register(call, task, config) };
+  }
+
+  async get(call: Call, { taskId, id }: Requests['getPushConfig']): Promise<PushConfig> {
+    const webhooks = await this.webhooksOf(call, taskId);
+    const webhook = webhooks.findLast((each) => id === undefined || each.id === id);
+    if (webhook) return this.configOf(webhook, taskId);
+    throw new A2aError('TASK_NOT_FOUND', 'The task has no such push notification config', { metadata: { taskId } });
+  }
+
+  async list(call: Call, request: Requests['listPushConfigs']): Promise<Results['listPushConfigs']> {
+    const { taskId, pageSize, pageToken = '' } = request;
+    if (pageToken && !isKey(pageToken)) throw A2aError.invalidField('pageToken', 'is not one that a list gave');
+    const rest = (await this.webhooksOf(call, taskId)).filter(({ key }) => key > pageToken);
+    const page = rest.slice(0, pageSize);
+    const nextPageToken = page.length < rest.length ? page.at(-1)!.key : '';
+    return { configs: page.map((webhook) => this.configOf(webhook, taskId)), nextPageToken };
+  }
+
+  async delete(call: Call, { taskId, id }: Requests['deletePushConfig']): Promise<object> {
+    await this.store.remove({ taskKey: (await this.access.head(call, taskId)).key, id });
+    return {};
+  }
+
+  /** Throws whatever `register` would, while the message that carries the config has yet to change anything. */
+  async vetInline(call: Call, config: PushConfig, request: SendMessageRequest): Promise<void> {
+    await this.vet(call, config, INLINE);
+    const taskId = request.message.taskId ?? request.chosenTaskId;
+    const task = taskId && (await this.access.head(call, taskId).catch(() => undefined));
+    if (task) this.assertRoom(await this.store.ofTask(task.key), idFor(call, task, config));
+  }
+
+  /** Returns the config's id. One that is there already keeps its place in the log, unless its URL has changed. */
+  async register(call: Call, task: TaskHead, config: PushConfig): Promise<string> {
+    const webhook: Webhook = {
+      key: newKey(),
+      taskKey: task.key,
+      id: idFor(call, task, config),
+      dialect: call.version,
+      url: config.url,
+      issuer: this.issuerOf(call),
+      secrets: sealedSecrets(config, this.box),
+    };
+    for (;;) {
+      const added = await this.store.add(webhook);
+      if (added) this.courier.welcome(added);
+      if (added || (await this.renew(webhook))) return webhook.id;
+    }
+  }
+
+  /** False if the webhook has to be added after all. */
+  private async renew(webhook: Webhook): Promise<boolean> {
+    const webhooks = await this.store.ofTask(webhook.taskKey);
+    this.assertRoom(webhooks, webhook.id);
+    const earlier = webhooks.find(({ id }) => id === webhook.id);
+    if (earlier?.url !== webhook.url || earlier.dialect !== webhook.dialect) {
+      if (earlier) await this.store.remove({ key: earlier.key });
+      return false;
+    }
+    await this.store.renew(earlier.key, webhook);
+    this.courier.wake(webhook.taskKey);
+    return true;
+  }
+
+  private async vet({ version }: Call, config: PushConfig, prefix: string): Promise<void> {
+    const url = checkedUrlOf(config, prefix);
+    await this.http.policy.assertAllowed(url).catch((error: Error) => {
+      throw A2aError.invalidField(`${prefix}url`, error.message);
+    });
+    if (formOf(version).challenged && !(await this.http.passesChallenge(url))) {
+      throw A2aError.invalidField(`${prefix}url`, 'did not answer a GET with the validationToken that it was given');
+    }
+  }
+
+  /** The agent's URL as its card gives it. */
+  private issuerOf(call: Call): string {
+    const mount = call.publicUrl?.() ?? this.settings.publicUrl?.replace(/\/+$/, '') ?? '';
+    return call.agent.id === this.settings.agent.id ? mount : `${mount}/${call.agent.id}`;
+  }
+
+  private assertRoom(webhooks: Webhook[], id: string): void {
+    const { configsPerTask } = this.settings.push;
+    if (webhooks.length < configsPerTask || webhooks.some((webhook) => webhook.id === id)) return;
+    throw A2aError.invalidField('taskId', `already has the limit of ${configsPerTask} push notification configs`);
+  }
+
+  private async webhooksOf(call: Call, taskId: string): Promise<Webhook[]> {
+    return this.store.ofTask((await this.access.head(call, taskId)).key);
+  }
+
+  /** Credentials are never read back: a task's id, which each of its receivers learns, may be all that guards them. */
+  private configOf({ id, url, secrets }: Webhook, taskId: string): PushConfig {
+    const { token, authentication } = secretsOf(secrets, this.box);
+    return { id, taskId, url, token, authentication: authentication && { scheme: authentication.scheme } };
+  }
+}
+
+/** A config without an id gets the same one each time, so that a retry or the next turn does not add it twice. */
+function idFor({ version }: Call, task: TaskHead, { id, url, token = '' }: PushConfig): string {
+  return id ?? (formOf(version).single ? idOf(task) : derivedKey('webhook', task.key, url, token));
+}

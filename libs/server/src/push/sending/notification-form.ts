@@ -1,0 +1,31 @@
+import type { SigningAlgorithm } from '../keys/signing-key.js';
+
+/** How the receivers of one dialect expect to be notified. */
+export interface NotificationForm {
+  contentType: string;
+  /** Whether every body is the whole Task, rather than a stream's events. */
+  wholeTask: boolean;
+  algorithm: SigningAlgorithm;
+  hasAudience: boolean;
+  /** Whether the URL must echo a `validationToken` before it is registered. */
+  challenged: boolean;
+  /** Whether a task has one config, which the next replaces. */
+  single: boolean;
+}
+
+const V1: NotificationForm = {
+  contentType: 'application/a2a+json',
+  wholeTask: false,
+  algorithm: 'ES256',
+  hasAudience: true,
+  challenged: false,
+  single: false,
+};
+const V0_3: NotificationForm = { ...V1, contentType: 'application/json', wholeTask: true };
+const V0_1: NotificationForm = { ...V0_3, algorithm: 'RS256', hasAudience: false, challenged: true, single: true };
+
+const FORMS = { '1.0': V1, '0.3': V0_3, '0.1': V0_1 };
+
+export function formOf(version: keyof typeof FORMS): NotificationForm {
+  return FORMS[version];
+}

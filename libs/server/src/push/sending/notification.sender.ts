@@ -1,0 +1,70 @@
+import { Injectable } from '@nestjs/common';
+import { hash } from 'node:crypto';
+import { isOutage } from '../../database/outage.js';
+import { secretsOf } from '../configs/webhook-secrets.js';
+import { KeyStore } from '../keys/key.store.js';
+import { SecretBox } from '../keys/secret-box.js';
+import type { Webhook } from '../store/webhook.store.js';
+import { formOf } from './notification-form.js';
+import type { Notification } from './notifications.js';
+import { WebhookHttp } from './webhook.http.js';
+
+const SIGNATURE_SECONDS = 300;
+
+export interface Failure {
+  error: string;
+  status?: number;
+  retryAfter?: string;
+}
+
+/** One attempt at one notification, freshly signed. */
+@Injectable()
+export class NotificationSender {
+  constructor(
+    private readonly keys: KeyStore,
+    private readonly box: SecretBox,
+    private readonly http: WebhookHttp,
+  ) {}
+
+  /** Resolves to nothing if the receiver took it. */
+  async attempt(webhook: Webhook, url: URL, notification: Notification): Promise<Failure | undefined> {
+    try {
+      const body = Buffer.from(notification.body);
+      const answer = await this.http.post(url, await this.headersFor(webhook, notification, body), body);
+      return answer.status < 300 ? undefined : { ...answer, error: `HTTP ${answer.status}` };
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      const { message, code } = error as NodeJS.ErrnoException;
+      return { error: message || `${code}` };
+    }
+  }
+
+  private async headersFor(
+    { dialect, issuer, url, secrets }: Webhook,
+    { id, taskId }: Notification,
+    body: Buffer,
+  ): Promise<Record<string, string | undefined>> {
+    const { algorithm, hasAudience, contentType } = formOf(dialect);
+    const { token, authentication } = secretsOf(secrets, this.box);
+    const key = await this.keys.signer(algorithm);
+    const iat = Math.floor(Date.now() / 1000);
+    const jwt = key.jwt({
+      iss: issuer,
+      aud: hasAudience ? url : undefined,
+      iat,
+      exp: iat + SIGNATURE_SECONDS,
+      jti: id,
+      task_id: taskId,
+      request_body_sha256: hash('sha256', body),
+    });
+    return {
+      'content-type': contentType,
+      authorization: authentication?.credentials
+        ? `${authentication.scheme} ${authentication.credentials}`
+        : `Bearer ${jwt}`,
+      'a2a-notification-signature': jwt,
+      'a2a-notification-token': token,
+      'x-a2a-notification-token': token,
+    };
+  }
+}

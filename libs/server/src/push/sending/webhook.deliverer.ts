@@ -1,0 +1,57 @@
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { WebhookStore, type Cursor, type CursorWrite, type HeldWebhook } from '../store/webhook.store.js';
+import { NotificationSender, type Failure } from './notification.sender.js';
+import { Notifications, type Notification, type Parcel } from './notifications.js';
+import { retryDelayMs } from './retry-schedule.js';
+
+/** Moves one webhook's cursor, in order and one notification at a time. */
+@Injectable()
+export class WebhookDeliverer {
+  private readonly logger = new Logger('A2aWebhooks');
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly store: WebhookStore,
+    private readonly notifications: Notifications,
+    private readonly sender: NotificationSender,
+  ) {}
+
+  /** Delivers one read of the log. Returns the cursor to store on letting go, unless the webhook was lost meanwhile. */
+  async deliver(webhook: HeldWebhook, url: URL, isHeld: () => boolean): Promise<CursorWrite | undefined> {
+    const cursor: Cursor = { deliveredSeq: webhook.deliveredSeq, pendingSeq: null, unsent: null, attempts: 0 };
+    let { attempts, failingForMs } = webhook;
+    for await (const { lastSeq, notifications, isIncrement } of this.parcelsOf(webhook)) {
+      if (isIncrement && !(await this.store.save(webhook, { ...cursor, pendingSeq: lastSeq, keep: true }))) return;
+      for (const [index, notification] of notifications.entries()) {
+        if (!isHeld()) return;
+        const failure = await this.sender.attempt(webhook, url, notification);
+        if (!failure) {
+          attempts = failingForMs = 0;
+          continue;
+        }
+        if (!isHeld()) return;
+        const unsent = JSON.stringify(notifications.slice(index));
+        const next = this.afterFailure({ ...webhook, attempts: ++attempts, failingForMs }, url, failure);
+        return { ...cursor, pendingSeq: lastSeq, unsent, attempts, error: failure.error, ...next };
+      }
+      cursor.deliveredSeq = lastSeq;
+    }
+    return cursor;
+  }
+
+  private parcelsOf(webhook: HeldWebhook): AsyncIterable<Parcel> | Parcel[] {
+    const { deliveredSeq, pendingSeq, unsent } = webhook;
+    if (unsent === null) return this.notifications.after(webhook, deliveredSeq, pendingSeq);
+    return [{ lastSeq: pendingSeq!, notifications: JSON.parse(unsent) as Notification[] }];
+  }
+
+  private afterFailure(webhook: HeldWebhook, url: URL, failure: Failure): Pick<CursorWrite, 'delayMs' | 'stop'> {
+    const isGone = failure.status === 410;
+    const delayMs = isGone ? undefined : retryDelayMs({ ...webhook, ...failure }, this.settings.push);
+    if (delayMs !== undefined) return { delayMs };
+    // Only the origin, since the rest of a webhook's URL is often its secret.
+    this.logger.warn(`Gave up notifying ${url.origin} of task ${webhook.taskKey}: ${failure.error}`);
+    return { stop: isGone ? 'gone' : 'given-up' };
+  }
+}

@@ -1,0 +1,130 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { IsNull, Not } from 'typeorm';
+import { Database } from '../../database/database.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { byPosition, columnsOf, statementBatcher } from '../../store/batching.js';
+import { ProcessIdentity } from '../../store/process-identity.js';
+import { WebhookEntity } from './webhook.entity.js';
+import { addWebhooks, claimWebhooks, saveCursors } from './webhook.sql.js';
+
+export type Webhook = Pick<WebhookEntity, 'key' | 'taskKey' | 'id' | 'dialect' | 'url' | 'issuer' | 'secrets'>;
+export type Cursor = Pick<WebhookEntity, 'deliveredSeq' | 'pendingSeq' | 'unsent' | 'attempts'>;
+
+/** A webhook that this process alone may deliver, until it lets go or is taken for dead. */
+export interface HeldWebhook extends Webhook, Cursor {
+  epoch: number;
+  failingForMs: number;
+}
+
+export interface CursorWrite extends Cursor {
+  /** Whether this process goes on holding the webhook. */
+  keep?: boolean;
+  error?: string;
+  delayMs?: number;
+  stop?: 'gone' | 'given-up';
+}
+
+/** Makes a webhook that is failing, or has given up, due at once and with all of its retries before it. */
+const AFRESH = { attempts: 0, error: null, failingSince: null, dueAt: null, stoppedSeq: null };
+
+/** Every write to a webhook. Those on a notification's path are shared with other webhooks. */
+@Injectable()
+export class WebhookStore {
+  private readonly additions = statementBatcher((webhooks: Webhook[]) => this.addAll(webhooks));
+  private readonly claims = statementBatcher((taskKeys: string[]) => this.claimAll(taskKeys));
+  private readonly saves = statementBatcher(
+    async (rows: unknown[][]) =>
+      byPosition(await this.database.query<{ n: number; finished: boolean }>(saveCursors, columnsOf(rows))),
+    (row) => (row[5] as string | null)?.length ?? 0,
+  );
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly process: ProcessIdentity,
+  ) {}
+
+  /** Undefined if its id is taken or its task has enough. A process that delivers holds it from the start. */
+  async add(webhook: Webhook): Promise<HeldWebhook | undefined> {
+    if (!(await this.additions.add(webhook))) return undefined;
+    return { ...webhook, epoch: 1, deliveredSeq: 0, pendingSeq: null, unsent: null, attempts: 0, failingForMs: 0 };
+  }
+
+  claim(taskKey: string): Promise<HeldWebhook[]> {
+    return this.claims.add(taskKey);
+  }
+
+  /** Undefined if the webhook has been deleted, or is no longer this process's. */
+  save({ key, taskKey, epoch }: HeldWebhook, write: CursorWrite): Promise<{ finished: boolean } | undefined> {
+    const { deliveredSeq, pendingSeq, unsent, attempts, error, delayMs, keep, stop } = write;
+    return this.saves.add([
+      key,
+      taskKey,
+      epoch,
+      deliveredSeq,
+      pendingSeq,
+      unsent,
+      attempts,
+      error,
+      delayMs,
+      keep,
+      stop,
+    ]);
+  }
+
+  /** Lets go of a webhook and leaves its cursor as it is stored. */
+  async release({ key, epoch }: Pick<HeldWebhook, 'key' | 'epoch'>): Promise<void> {
+    await this.database.orm((orm) => orm.update(WebhookEntity, { key, epoch }, { processId: null }));
+  }
+
+  /** Oldest first. */
+  ofTask(taskKey: string): Promise<Webhook[]> {
+    const select = { key: true, taskKey: true, id: true, dialect: true, url: true, issuer: true, secrets: true };
+    return this.database.orm((orm) => orm.find(WebhookEntity, { select, where: { taskKey }, order: { key: 'ASC' } }));
+  }
+
+  async renew(key: string, { issuer, secrets }: Webhook): Promise<void> {
+    await this.database.orm((orm) => orm.update(WebhookEntity, { key }, { issuer, secrets, ...AFRESH }));
+  }
+
+  /** The key of the webhook's task, or undefined if there is no such webhook or it is not failing. */
+  revive(key: string): Promise<string | undefined> {
+    return this.database.orm(async (orm) => {
+      const update = orm.createQueryBuilder().update(WebhookEntity).set(AFRESH);
+      const { raw } = await update
+        .where({ key, failingSince: Not(IsNull()) })
+        .returning('task_key')
+        .execute();
+      return (raw as { task_key: string }[]).at(0)?.task_key;
+    });
+  }
+
+  async remove(where: { key: string } | { taskKey: string; id: string }): Promise<void> {
+    await this.database.orm((orm) => orm.delete(WebhookEntity, where));
+  }
+
+  private async addAll(webhooks: Webhook[]): Promise<boolean[]> {
+    const { role, push } = this.settings;
+    const rows = webhooks.map((each) => [
+      each.key,
+      each.taskKey,
+      each.id,
+      each.dialect,
+      each.url,
+      each.issuer,
+      each.secrets,
+    ]);
+    const values = [...columnsOf(rows), push.configsPerTask, role === 'api' ? null : this.process.id];
+    const added = new Set((await this.database.query<{ key: string }>(addWebhooks, values)).map(({ key }) => key));
+    return webhooks.map(({ key }) => added.has(key));
+  }
+
+  private async claimAll(taskKeys: string[]): Promise<HeldWebhook[][]> {
+    const results = taskKeys.map((): HeldWebhook[] => []);
+    const byTask = new Map(taskKeys.map((key, index) => [key, results[index]]));
+    for (const held of await this.database.query<HeldWebhook>(claimWebhooks, [[...byTask.keys()], this.process.id])) {
+      byTask.get(held.taskKey)!.push(held);
+    }
+    return results;
+  }
+}
