@@ -7,7 +7,10 @@ import type {
   StreamResponse,
   Task,
 } from '@a2a/protocol';
+import type { TaskContext } from 'nest-a2a';
 import type { A2aClientOptions, CallOptions, MessageInput, SendOptions } from './client.options.js';
+import { Delegation } from './delegation/delegation.js';
+import type { DelegateOptions, RemoteAgent, RemoteReply } from './delegation/delegation.types.js';
 import { callOptionsOf, sendRequestOf } from './send-request.js';
 import { ResumingStream } from './streams/resuming-stream.js';
 import { Connection } from './transport/connection.js';
@@ -54,6 +57,27 @@ export class A2aClient {
   /** Yields the task as it is, and then its events until it ends or asks. */
   subscribe(taskId: string, options: CallOptions = {}): AsyncGenerator<StreamResponse, void> {
     return new ResumingStream(this.connection, options).events(taskId);
+  }
+
+  /**
+   * From a skill: runs a remote task to its result or question, and relays its progress and artifacts. `name` is unique
+   * within the local task. A later run of that task rejoins the remote one, or is given how it ended.
+   */
+  delegate<State extends object>(
+    task: TaskContext<State>,
+    name: string,
+    input: MessageInput,
+    options: DelegateOptions = {},
+  ): Promise<RemoteReply> {
+    const agent: RemoteAgent = {
+      name: this.name,
+      hasCredentials: this.connection.http.hasCredentials,
+      stream: this.stream.bind(this),
+      rejoin: (taskId, call) => new ResumingStream(this.connection, call, true).events(taskId),
+      get: this.get.bind(this),
+      cancel: this.cancel.bind(this),
+    };
+    return new Delegation(agent, task as TaskContext, name, options).send(input);
   }
 
   get(taskId: string, options: CallOptions & { historyLength?: number } = {}): Promise<Task> {

@@ -22,6 +22,7 @@ import { PUSH_PROVIDERS } from './push/push.providers.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
 import { RunServices } from './runs/run-services.js';
+import { StepCleaner } from './runs/step-cleaner.js';
 import { TaskRecovery } from './runs/task-recovery.js';
 import { TaskRunner } from './runs/task.runner.js';
 import { TaskWorker } from './runs/task.worker.js';
@@ -67,6 +68,7 @@ export const PROVIDERS: Provider[] = [
   TaskStreams,
   TaskService,
   RunServices,
+  StepCleaner,
   TaskRecovery,
   TaskRunner,
   TaskWorker,

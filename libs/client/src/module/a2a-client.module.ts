@@ -2,6 +2,7 @@ import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata }
 import { CLIENT_OPTIONS, type A2aClientModuleOptions } from './client-module.options.js';
 import { getAgentToken } from './inject-agent.decorator.js';
 import { RemoteAgents } from './remote-agents.js';
+import { stepCleanupProvider } from './step-cleanup.provider.js';
 
 export interface A2aClientModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
   /** The agents that `@InjectAgent` asks for. Nest must know them before the factory runs. */
@@ -11,7 +12,7 @@ export interface A2aClientModuleAsyncOptions extends Pick<ModuleMetadata, 'impor
 }
 
 /** Provides a client for each named agent. None is contacted at boot. */
-@Module({ providers: [RemoteAgents], exports: [RemoteAgents] })
+@Module({ providers: [RemoteAgents, stepCleanupProvider], exports: [RemoteAgents, stepCleanupProvider] })
 export class A2aClientModule {
   static forRoot(options: A2aClientModuleOptions): DynamicModule {
     return A2aClientModule.forRootAsync({ names: Object.keys(options.agents), useFactory: () => options });

@@ -23,6 +23,8 @@ export class ResumingStream {
   constructor(
     private readonly connection: Connection,
     private readonly options: CallOptions,
+    /** The task is known to exist, so an agent that is away at the start is waited for. */
+    private readonly rejoining = false,
   ) {}
 
   /** `start` is a task's id, or the message that opens the stream. */
@@ -101,7 +103,8 @@ export class ResumingStream {
     if (!(error instanceof A2aClientError)) throw error;
     if (error.transient) {
       // A caller who has been told nothing yet is better served by the error than by a wait.
-      const patienceMs = this.view.task ? (this.connection.options.reconnectForMs ?? DEFAULT_RECONNECT_FOR_MS) : 0;
+      const patienceMs =
+        this.rejoining || this.view.task ? (this.connection.options.reconnectForMs ?? DEFAULT_RECONNECT_FOR_MS) : 0;
       this.failingSince ??= Date.now();
       if (Date.now() - this.failingSince >= patienceMs) throw error;
       return;

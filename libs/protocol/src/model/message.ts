@@ -37,3 +37,8 @@ export function textOf({ parts }: { parts: readonly Part[] }): string {
 export function dataOf({ parts }: { parts: readonly Part[] }): unknown {
   return parts.find((part) => part.data !== undefined)?.data;
 }
+
+/** Parts that a skill outputs as they are. Without this mark, an object with a `text` or `url` key is ordinary data. */
+export class Parts {
+  constructor(readonly parts: Part[]) {}
+}

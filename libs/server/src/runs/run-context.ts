@@ -101,6 +101,7 @@ export class RunContext implements TaskContext {
     if (!to.name) throw new TypeError('An artifact needs a name');
     return {
       write: (content) => this.output({ to, parts: partsOf(content), isChunk: true }),
+      replace: (content) => this.output({ to, parts: partsOf(content), isChunk: true, replaces: true }),
       end: (content) => this.output({ to, parts: content === undefined ? [] : partsOf(content), isChunk: false }),
     };
   }

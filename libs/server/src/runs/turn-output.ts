@@ -10,6 +10,8 @@ export interface Output {
   to?: ArtifactOptions;
   /** Whether more may follow in the same artifact. */
   isChunk: boolean;
+  /** Takes the place of what the artifact holds. */
+  replaces?: boolean;
 }
 
 const CLOSING: Part[] = [{ text: '' }];
@@ -45,7 +47,7 @@ export class TurnOutput {
     }
   }
 
-  add({ parts, to, isChunk }: Output): void {
+  add({ parts, to, isChunk, replaces }: Output): void {
     this.charge(parts);
     const name = to?.name ?? '';
     if (!to && !isChunk) this.close(name);
@@ -57,7 +59,7 @@ export class TurnOutput {
     if (isChunk) this.open.add(name);
     else this.open.delete(name);
     const content = parts.length > 0 ? parts : CLOSING;
-    if (known) this.change({ artifact: { artifactId, parts: content }, append: true, lastChunk });
+    if (known && !replaces) this.change({ artifact: { artifactId, parts: content }, append: true, lastChunk });
     else this.change({ artifact: { artifactId, ...to, parts: content }, lastChunk });
   }
 

@@ -1,12 +1,9 @@
-import type { Part } from '@a2a/protocol';
+import { Parts, type Part } from '@a2a/protocol';
 
 /** Text, a file's bytes, parts, or any other value, which becomes a data part. */
 export type Content = string | Uint8Array | Parts | object | number | boolean;
 
-/** Parts to be sent as they are. Without this mark, an object with a `text` or `url` key is ordinary data. */
-export class Parts {
-  constructor(readonly parts: Part[]) {}
-}
+export { Parts };
 
 export interface FileOptions {
   filename?: string;

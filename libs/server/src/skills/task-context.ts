@@ -24,6 +24,8 @@ export type ArtifactOptions = Omit<Artifact, 'artifactId' | 'parts'> & { name: s
 export interface ArtifactWriter {
   /** Adds a chunk. */
   write(content: Content): Promise<void>;
+  /** Discards the chunks so far, and starts again with this one. */
+  replace(content: Content): Promise<void>;
   /** Adds the last chunk. The turn's end does so for an artifact that is still open. */
   end(content?: Content): Promise<void>;
 }

@@ -1,0 +1,20 @@
+import type { FactoryProvider } from '@nestjs/common';
+import type { StepCleanup } from '../../../server/src/runs/step-cleaner.js';
+import type { Acceptance } from '../delegation/delegation.types.js';
+import { ACCEPTANCE_STEP, cancelRemote } from '../delegation/remote-cleanup.js';
+import { RemoteAgents } from './remote-agents.js';
+
+/** Lets an `A2aModule` in the same application cancel the remote tasks of a task that ends while it has no run. */
+export const stepCleanupProvider: FactoryProvider<StepCleanup> = {
+  provide: Symbol.for('nest-a2a.step-cleanup'),
+  inject: [RemoteAgents],
+  useFactory: (agents: RemoteAgents) => ({
+    prefix: ACCEPTANCE_STEP,
+    async cleanUp(result) {
+      const accepted = result as Acceptance;
+      if (accepted.taskId === undefined) return;
+      const agent = agents.all.find(({ name }) => name === accepted.agent);
+      if (agent) await cancelRemote(agent, accepted.taskId);
+    },
+  }),
+};

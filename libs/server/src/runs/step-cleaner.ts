@@ -1,0 +1,43 @@
+import { isTerminal, TaskState } from '@a2a/protocol';
+import { Inject, Injectable, Logger, Optional } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { Commits } from '../store/commits.js';
+import { readStepsByPrefix } from '../store/sql/read-steps.sql.js';
+import { decodeValue } from './stored-value.js';
+
+/** Undoes what steps started elsewhere. `nest-a2a/client` provides one, under a token that it need not import. */
+export interface StepCleanup {
+  /** Of the names of the steps. */
+  prefix: string;
+  cleanUp(result: unknown): Promise<void>;
+}
+
+const STEP_CLEANUP = Symbol.for('nest-a2a.step-cleanup');
+
+/** Cleans up after a task that ended without completing, which a run cannot do if the task had none at the time. */
+@Injectable()
+export class StepCleaner {
+  private readonly logger = new Logger('A2aCleanup');
+
+  constructor(
+    private readonly database: Database,
+    commits: Commits,
+    @Optional() @Inject(STEP_CLEANUP) cleanup?: StepCleanup,
+  ) {
+    if (!cleanup) return;
+    commits.local.subscribe(({ task, changes }) => {
+      const last = changes.at(-1)!;
+      if (!('status' in last) || !isTerminal(last.status.state) || last.status.state === TaskState.Completed) return;
+      this.cleanUp(task.key, cleanup).catch((error: Error) => {
+        this.logger.warn(`Could not clean up after task ${task.key}: ${JSON.stringify(error.message)}`);
+      });
+    });
+  }
+
+  private async cleanUp(key: string, cleanup: StepCleanup): Promise<void> {
+    // Names are stored as JSON strings.
+    const prefix = JSON.stringify(cleanup.prefix).slice(0, -1);
+    const steps = await this.database.query<{ outcome: string }>(readStepsByPrefix, [key, prefix]);
+    await Promise.all(steps.map(({ outcome }) => cleanup.cleanUp(decodeValue<{ result: unknown }>(outcome).result)));
+  }
+}
