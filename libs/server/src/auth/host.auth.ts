@@ -14,17 +14,16 @@ export function hostAuth(
   return {
     scheme,
     async identify(context) {
-      await passGuards(guards, context);
+      if (!(await guardsAllow(guards, context))) throw new A2aError('PERMISSION_DENIED', 'Forbidden');
       return callerOf(await identify(context.getArgByIndex(0)));
     },
   };
 }
 
-export async function passGuards(guards: readonly CanActivate[], context: ExecutionContext): Promise<void> {
+export async function guardsAllow(guards: readonly CanActivate[], context: ExecutionContext): Promise<boolean> {
   for (const guard of guards) {
     const verdict = await guard.canActivate(context);
-    if (!(isObservable(verdict) ? await lastValueFrom(verdict) : verdict)) {
-      throw new A2aError('PERMISSION_DENIED', 'Forbidden');
-    }
+    if (!(isObservable(verdict) ? await lastValueFrom(verdict) : verdict)) return false;
   }
+  return true;
 }

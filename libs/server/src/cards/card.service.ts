@@ -46,15 +46,25 @@ export class CardService {
       securityRequirements: scheme && [{ schemes: { [SCHEME_NAME]: { list: [] } } }],
       defaultInputModes: inputModes ?? TEXT_AND_DATA,
       defaultOutputModes: outputModes ?? TEXT_AND_DATA,
-      skills: [...skills.values()].map(cardSkillOf),
+      skills: [...skills.values()].map((skill) => cardSkillOf(skill, scheme !== undefined)),
     };
   }
 }
 
-function cardSkillOf({ options }: Skill): CardSkill {
-  const { id, name = id, description, tags, examples, inputModes, outputModes } = options;
+function cardSkillOf({ options }: Skill, hasScheme: boolean): CardSkill {
+  const { id, name = id, description, tags, examples, inputModes, outputModes, scopes } = options;
+  const securityRequirements = hasScheme && scopes ? [{ schemes: { [SCHEME_NAME]: { list: scopes } } }] : undefined;
   // The specification requires at least one tag.
-  return { id, name, description, tags: tags?.length ? tags : [id], examples, inputModes, outputModes };
+  return {
+    id,
+    name,
+    description,
+    tags: tags?.length ? tags : [id],
+    examples,
+    inputModes,
+    outputModes,
+    securityRequirements,
+  };
 }
 
 /** A skill has no field for a schema, and typed clients drop or refuse fields that they do not know. */

@@ -1,6 +1,7 @@
 import { TaskState } from '@a2a/protocol';
 import { filter, firstValueFrom, fromEvent, isObservable, takeUntil, type Observable } from 'rxjs';
-import { partsOf, type Content } from '../skills/content.js';
+import { partsOf } from '../skills/content.js';
+import { isOutput, isSequence, iteratorOf, type Sequence } from '../skills/returned-value.js';
 import { TurnEnding } from '../skills/task-context.js';
 import type { RunContext } from './run-context.js';
 
@@ -16,23 +17,12 @@ export async function drainResult(returned: unknown, context: RunContext): Promi
   return COMPLETED;
 }
 
-type Sequence = AsyncIterable<unknown> | Generator<unknown>;
-
-function isSequence(value: unknown): value is Sequence {
-  if (typeof value !== 'object' || value === null) return false;
-  return Symbol.asyncIterator in value || (Symbol.iterator in value && 'next' in value);
-}
-
-function isOutput(value: unknown): value is Content {
-  return value !== undefined && value !== null && value !== '';
-}
-
 /** Resolves to the generator's return value, which `for await` would drop. */
 async function drainSequence(sequence: Sequence, context: RunContext): Promise<unknown> {
-  const iterator = Symbol.asyncIterator in sequence ? sequence[Symbol.asyncIterator]() : sequence;
+  const iterator = iteratorOf(sequence);
   try {
     for (;;) {
-      const { done, value } = (await iterator.next()) as IteratorResult<unknown, unknown>;
+      const { done, value } = await iterator.next();
       if (done || value instanceof TurnEnding) return value;
       if (isOutput(value)) await context.emit(value);
       else context.signal.throwIfAborted();

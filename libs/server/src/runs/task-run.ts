@@ -2,6 +2,7 @@ import { isWaiting, TaskState, type Message, type Part, type Task } from '@a2a/p
 import { Logger } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { isOutage, throughOutage } from '../database/outage.js';
+import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { publicMessageOf, TaskAborted, type AbortKind } from '../skills/skill.error.js';
 import type { Skill } from '../skills/skill.js';
 import { TurnEnding } from '../skills/task-context.js';
@@ -20,6 +21,8 @@ import { TurnOutput, type Output } from './turn-output.js';
 export interface RunOptions {
   /** The skill's input, where this process has just checked it. */
   input?: { value: unknown };
+  /** What the skill's guards saw, where this process ran them. */
+  request?: SkillRequest;
   /** Lends out the run's worker slot until `work` settles. */
   idle?<Result>(work: Promise<Result>): Promise<Result>;
 }
@@ -136,7 +139,7 @@ export class TaskRun implements ContextHost {
     this.output.blankEarlierRun();
     const input = this.options.input ? this.options.input.value : await this.storedInput();
     this.assertRunning();
-    const ending = await drainResult(this.skill.invoke(input, this.context), this.context);
+    const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
     const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
     const memory = question && this.context.encodedState();
     if (this.over) return;
@@ -146,8 +149,8 @@ export class TaskRun implements ContextHost {
   }
 
   private async storedInput(): Promise<unknown> {
-    const { message } = await this.read(() => this.services.reader.firstTurn(this.task));
-    return this.skill.inputOf(message);
+    const { message, request } = await this.read(() => this.services.reader.firstTurn(this.task));
+    return this.skill.storedInput(message, request.pipedInput);
   }
 
   private onThrow(error: unknown): void {

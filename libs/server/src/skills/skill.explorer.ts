@@ -1,6 +1,9 @@
-import { Injectable } from '@nestjs/common';
-import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { Injectable, Logger } from '@nestjs/common';
+import { SCOPE_OPTIONS_METADATA } from '@nestjs/common/constants.js';
+import { ApplicationConfig, DiscoveryService, MetadataScanner } from '@nestjs/core';
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
+import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
 
@@ -8,38 +11,60 @@ export interface DeclaredSkill {
   origin: string;
   /** Not yet checked. */
   options: unknown;
-  handler: SkillHandler;
+  handler: SkillHandler | EnhancedMethod;
 }
+
+/** The names under which hosts mark who may call a handler. */
+const ACCESS_MARK = /role|permission|scope|polic|abilit/i;
 
 /** Finds the skills that the application's providers declare. */
 @Injectable()
 export class SkillExplorer {
+  private readonly logger = new Logger('A2aSkills');
+
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
+    private readonly config: ApplicationConfig,
   ) {}
 
   explore(): DeclaredSkill[] {
     const wrappers = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
-    const byInstance = new Map(wrappers.map((wrapper) => [wrapper.instance as unknown, wrapper]));
+    const byInstance = new Map<unknown, InstanceWrapper>();
+    for (const wrapper of wrappers) {
+      // An alias or a factory may hand out another provider's instance, whose enhancers belong to that one's module.
+      if (!byInstance.has(wrapper.instance) || !wrapper.isNotMetatype) byInstance.set(wrapper.instance, wrapper);
+    }
     return [...byInstance].flatMap(([instance, wrapper]) => {
       if (typeof instance !== 'object' || instance === null) return [];
       const definitions = [instance].flat().filter((value) => value instanceof SkillDefinition);
       const origin = `the provider ${String(wrapper.name)}`;
       return [
         ...definitions.map(({ options, handler }) => ({ origin, options, handler })),
-        ...this.methodsOf(instance),
+        ...this.methodsOf(wrapper as InstanceWrapper<object>),
       ];
     });
   }
 
-  private methodsOf(instance: object): DeclaredSkill[] {
+  private methodsOf(wrapper: InstanceWrapper<object>): DeclaredSkill[] {
+    const { instance } = wrapper;
     const prototype = Object.getPrototypeOf(instance) as Record<string, SkillHandler> | null;
     return this.scanner.getAllMethodNames(prototype).flatMap((name) => {
       const method = prototype![name];
       const options: unknown = Reflect.getMetadata(AGENT_SKILL, method);
       if (options === undefined) return [];
-      return { origin: `${instance.constructor.name}.${name}`, options, handler: method.bind(instance) };
+      const origin = `${instance.constructor.name}.${name}`;
+      const enhanced = new EnhancedMethod(wrapper, name);
+      if (!enhanced.hasGuards) this.warnOfUnreadMarks(origin, [instance.constructor, method]);
+      return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
     });
+  }
+
+  /** A global guard sees the A2A route as its handler, so `@Roles()` on a skill would protect nothing. */
+  private warnOfUnreadMarks(origin: string, targets: object[]): void {
+    if (this.config.getGlobalGuards().length + this.config.getGlobalRequestGuards().length === 0) return;
+    const keys = targets.flatMap((target) => Reflect.getMetadataKeys(target).map(String));
+    const mark = keys.find((key) => ACCESS_MARK.test(key) && key !== SCOPE_OPTIONS_METADATA);
+    if (mark) this.logger.warn(`${origin} is marked "${mark}", which global guards do not see. Add @UseGuards() to it`);
   }
 }

@@ -35,6 +35,8 @@ export const skillOptions = z
     /** The media types that it takes, such as `image/*`. Others are refused. */
     inputModes: z.array(text).min(1).optional(),
     outputModes: z.array(text).min(1).optional(),
+    /** A caller needs all of these to begin or continue a task. */
+    scopes: z.array(text).min(1).optional(),
     /** The running time of one turn. */
     timeLimitMs: timerMs.optional(),
     /** Runs on a worker, and is resumed by another if that one dies. */

@@ -1,9 +1,19 @@
 import { A2aError, acceptsMediaType, mediaTypeOf, textOf, type Message } from '@a2a/protocol';
+import type { Caller } from '../auth/caller.js';
+import { EnhancedMethod } from './enhancers/enhanced-method.js';
+import { decodeInput, encodeInput } from './enhancers/piped-input.js';
+import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
 import { valueOf, type CompiledSchema } from './schema.js';
 import type { SkillOptions } from './skill.options.js';
 import type { TaskContext } from './task-context.js';
 
 export type SkillHandler = (input: never, task: TaskContext) => unknown;
+
+/** The method's first argument, and how it is stored if it cannot be had from the message again. */
+export interface SkillInput {
+  value: unknown;
+  piped?: string;
+}
 
 /** A skill of one agent, checked and ready to run. */
 export class Skill {
@@ -12,7 +22,7 @@ export class Skill {
     readonly options: SkillOptions,
     /** Where it is declared, for error messages. */
     readonly origin: string,
-    private readonly handler: SkillHandler,
+    private readonly handler: SkillHandler | EnhancedMethod,
     private readonly input?: CompiledSchema,
   ) {}
 
@@ -22,6 +32,10 @@ export class Skill {
 
   get inputSchema(): object | undefined {
     return this.input?.jsonSchema;
+  }
+
+  get hasPipes(): boolean {
+    return this.piping !== undefined;
   }
 
   assertTakesMediaOf(message: Message): void {
@@ -34,12 +48,40 @@ export class Skill {
     }
   }
 
-  /** The method's first argument, from the task's first message. Throws an A2aError if the message has none. */
-  inputOf(message: Message): unknown {
-    return this.input ? valueOf(message, this.input.check, 'input') : textOf(message);
+  /** Throws unless the caller may begin a turn, as the host always may. Gives the request that its enhancers share. */
+  async admit(caller: Caller, message: Message, native?: NativeExchange): Promise<SkillRequest | undefined> {
+    const isHost = caller.kind === 'host';
+    const lacking = isHost ? undefined : this.options.scopes?.find((scope) => !caller.scopes.includes(scope));
+    if (lacking) throw new A2aError('PERMISSION_DENIED', `The skill "${this.id}" needs the scope ${lacking}`);
+    if (!(this.handler instanceof EnhancedMethod)) return undefined;
+    const request = skillRequestOf(caller, message, native?.request);
+    if (!isHost) await this.handler.guard(request, native?.response);
+    return request;
   }
 
-  invoke(input: unknown, task: TaskContext): unknown {
-    return this.handler(input as never, task);
+  /** Checks a task's first message with the schema and then the pipes, and throws if it holds no input. */
+  async inputOf(message: Message, request: SkillRequest | undefined): Promise<SkillInput> {
+    const value = await this.valueIn(message);
+    if (!this.piping) return { value };
+    const piped = encodeInput(await this.piping.pipe(value, request!), this.piping.inputType);
+    return { value: await this.storedInput(message, piped), piped };
+  }
+
+  /** For a run that did not see the first message arrive. */
+  storedInput(message: Message, piped: string | undefined): unknown {
+    return piped === undefined ? this.valueIn(message) : decodeInput(piped, this.piping?.inputType);
+  }
+
+  invoke(input: unknown, task: TaskContext, request?: SkillRequest): unknown {
+    if (!(this.handler instanceof EnhancedMethod)) return this.handler(input as never, task);
+    return this.handler.invoke(input, task, request ?? skillRequestOf(task.caller, task.message));
+  }
+
+  private get piping(): EnhancedMethod | undefined {
+    return this.handler instanceof EnhancedMethod && this.handler.hasPipes ? this.handler : undefined;
+  }
+
+  private valueIn(message: Message): unknown {
+    return this.input ? valueOf(message, this.input.check, 'input') : textOf(message);
   }
 }

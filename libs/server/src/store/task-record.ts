@@ -37,6 +37,8 @@ export interface TurnRequest {
   answeredBy?: Caller;
   /** The answer's value, where the question had a schema. */
   answerData?: unknown;
+  /** The first turn's input as the skill's pipes left it, encoded. */
+  pipedInput?: string;
   metadata?: Metadata;
   extensions?: string[];
   acceptedOutputModes?: string[];

@@ -1,6 +1,7 @@
 import type { ProtocolVersion } from '@a2a/protocol';
 import type { Agent } from '../agents/agent.js';
 import type { Caller } from '../auth/caller.js';
+import type { NativeExchange } from '../skills/enhancers/skill-request.js';
 import type { TaskHead } from '../store/task-record.js';
 
 /** Who asks which agent, whatever the binding. */
@@ -8,6 +9,8 @@ export interface Call {
   agent: Agent;
   caller: Caller;
   version: ProtocolVersion;
+  /** What authentication saw, for the skill's guards. */
+  native?: NativeExchange;
   /** The URIs of the extensions that the request activates. */
   extensions?: string[];
   /** The id of the last event that a resuming subscriber has. */

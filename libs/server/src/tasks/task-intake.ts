@@ -2,6 +2,7 @@ import { A2aError, isWaiting, stateName, TaskState, type Message, type SendMessa
 import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../auth/caller.js';
 import { statusNow } from '../runs/status.js';
+import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../skills/schema.js';
 import type { Skill } from '../skills/skill.js';
 import { derivedKey, newKey } from '../store/keys.js';
@@ -16,6 +17,7 @@ export interface BegunTurn {
   record: TaskRecord;
   skill: Skill;
   input?: { value: unknown };
+  request?: SkillRequest;
 }
 
 /** A message either begins a turn, or repeats one that did. */
@@ -60,8 +62,9 @@ export class TaskIntake {
   private async create(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
     const { message, chosenTaskId } = request;
     const skill = await call.agent.route(request, call.caller);
+    const admitted = await skill.admit(call.caller, message, call.native);
     skill.assertTakesMediaOf(message);
-    const input = { value: await skill.inputOf(message) };
+    const input = await skill.inputOf(message, admitted);
     const json = JSON.stringify(message);
     const record: TaskRecord = {
       // A repeat has the key of the first, so the primary key tells the two apart on any replica.
@@ -73,10 +76,12 @@ export class TaskIntake {
       skill: skill.id,
       dialect: call.version,
       outputBytes: 0,
-      ...turnFields(skill, message, turnRequestOf(call, request), { turn: 0, seq: 0, epoch: 0 }),
+      ...turnFields(skill, message, turnRequestOf(call, request, input.piped), { turn: 0, seq: 0, epoch: 0 }),
     };
     const created = await this.writer.create({ record, message: json, ...needsOf(request, record, interest) });
-    return created ? { record, skill, input } : { repeats: await this.access.head(call, record.key) };
+    return created
+      ? { record, skill, input, request: admitted }
+      : { repeats: await this.access.head(call, record.key) };
   }
 
   private async answer(call: Call, request: SendMessageRequest, interest: Interest, id: string): Promise<Intake> {
@@ -88,6 +93,7 @@ export class TaskIntake {
     if (digest && (await this.reader.hasTakenAnswer(task, digest))) return { repeats: task };
 
     const skill = skillToAnswer(call, task, message);
+    const admitted = await this.admitAnswer(call, task, skill, message);
     const schema = task.question?.schema;
     // A question with a schema takes its value as data or as text, whatever else the skill takes.
     if (!schema) skill.assertTakesMediaOf(message);
@@ -98,11 +104,25 @@ export class TaskIntake {
     };
     const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
     if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(request, record, interest) })) {
-      return { record, skill };
+      return { record, skill, request: admitted };
     }
     const overtaken = await this.access.record(call, id);
     if (digest && (await this.reader.hasTakenAnswer(overtaken, digest))) return { repeats: overtaken };
     throw refusal(overtaken, 'The question was settled while this message was on its way');
+  }
+
+  /** The pipes judge the task's input again, though the skill keeps the one that it had. */
+  private async admitAnswer(
+    call: Call,
+    task: TaskRecord,
+    skill: Skill,
+    answer: Message,
+  ): Promise<BegunTurn['request']> {
+    // The turn runs as the task's owner, and not as the host who answers for it.
+    if (call.caller.kind === 'host') return undefined;
+    const admitted = await skill.admit(call.caller, answer, call.native);
+    if (skill.hasPipes) await skill.inputOf((await this.reader.firstTurn(task)).message, admitted);
+    return admitted;
   }
 }
 
@@ -112,8 +132,12 @@ function digestOf({ agent, caller }: Call, { metadata }: SendMessageRequest, mes
   return derivedKey('message', agent.id, caller.kind, caller.id, JSON.stringify(metadata ?? {}), message);
 }
 
-function turnRequestOf({ caller, extensions }: Call, { metadata, configuration }: SendMessageRequest): TurnRequest {
-  return { caller, metadata, extensions, acceptedOutputModes: configuration?.acceptedOutputModes };
+function turnRequestOf(
+  { caller, extensions }: Call,
+  { metadata, configuration }: SendMessageRequest,
+  pipedInput?: string,
+): TurnRequest {
+  return { caller, pipedInput, metadata, extensions, acceptedOutputModes: configuration?.acceptedOutputModes };
 }
 
 type TurnFields = Omit<

@@ -122,8 +122,8 @@ export class TaskService {
     });
   }
 
-  private dispatch({ record, skill, input }: BegunTurn): void {
-    void (record.durable ? this.jobs.enqueue(record) : this.runner.run(record, skill, { input }));
+  private dispatch({ record, skill, input, request }: BegunTurn): void {
+    void (record.durable ? this.jobs.enqueue(record) : this.runner.run(record, skill, { input, request }));
   }
 }
 

@@ -21,6 +21,7 @@ export class HttpGate {
     const context = new ExecutionContextHost([exchange.request, exchange.response], controller, handler);
     return {
       caller: await this.authenticator.identify(context),
+      native: exchange,
       lastEventId: exchange.header('last-event-id'),
       publicUrl: () => this.paths.publicUrl(exchange),
       onHangUp: (listener) => exchange.onClose(listener),
