@@ -84,7 +84,7 @@ export class Stage {
 /** A program's memory after a full garbage collection. */
 export async function memoryOf(program: Program): Promise<NodeJS.MemoryUsage> {
   program.output = '';
-  program.signal('SIGUSR2');
+  program.signal('SIGURG');
   const [, json] = await until(() => /^memory (.*)\n/m.exec(program.output));
   return JSON.parse(json) as NodeJS.MemoryUsage;
 }
