@@ -14,7 +14,8 @@ export class ArtifactFold {
   }
 
   add(change: ArtifactChange): void {
-    const { parts, ...fields } = change.artifact;
+    const { artifact: fields } = change;
+    const { parts } = fields;
     const held = change.append ? this.byId.get(fields.artifactId) : undefined;
     if (!held) {
       this.byId.set(fields.artifactId, { ...change, artifact: { ...fields, parts: [...parts] } });
@@ -56,7 +57,7 @@ export class TaskFold {
 
   get task(): Task {
     const artifacts = this.artifacts.changes.map(({ artifact }) => ({ ...artifact, parts: [...artifact.parts] }));
-    return { ...this.current, artifacts: artifacts.length > 0 ? artifacts : undefined };
+    return Object.assign({}, this.current, { artifacts: artifacts.length > 0 ? artifacts : undefined });
   }
 
   apply(change: TaskChange): this {
@@ -81,7 +82,7 @@ export class TaskFold {
   }
 
   private restart(task: Task): void {
-    this.current = { ...task };
+    this.current = Object.assign({}, task);
     this.artifacts = new ArtifactFold();
     for (const artifact of task.artifacts ?? []) this.artifacts.add({ artifact });
   }

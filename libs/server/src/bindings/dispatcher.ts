@@ -49,7 +49,7 @@ export class Dispatcher {
   async dispatch({ operation, params, dialect, alternative }: Request, origin: Origin): Promise<Reply> {
     const fields = Fields.of(params, this.settings.limits);
     const agent = this.registry.select(origin.agent, fields.id('tenant'));
-    const call: Call = { ...origin, agent, version: dialect.version };
+    const call: Call = Object.assign({}, origin, { agent, version: dialect.version });
     let writer = dialect;
     if (alternative) call.onFound = (task) => (writer = task.dialect === alternative.version ? alternative : dialect);
 

@@ -11,7 +11,7 @@ import {
   type TaskContext,
   type WaitOptions,
 } from '../skills/task-context.js';
-import { idOf, type TaskRecord } from '../store/task-record.js';
+import { addressed, idOf, type TaskRecord } from '../store/task-record.js';
 import { Steps, type StepHost } from './steps.js';
 import { decodeValue, encodeValue } from './stored-value.js';
 import type { Output } from './turn-output.js';
@@ -50,9 +50,9 @@ export class RunContext implements TaskContext {
 
   constructor(task: TaskRecord, host: ContextHost) {
     const { caller, answeredBy = caller, answerData, metadata, extensions, acceptedOutputModes } = task.request;
-    const message = { ...task.message, taskId: idOf(task), contextId: task.contextId };
+    const message = addressed(task.message, task);
     this.#host = host;
-    this.id = message.taskId;
+    this.id = idOf(task);
     this.contextId = task.contextId;
     this.agentId = task.agent;
     this.skillId = task.skill;
@@ -60,7 +60,7 @@ export class RunContext implements TaskContext {
     this.attempt = task.attempt;
     this.caller = caller;
     this.message = message;
-    this.metadata = { ...metadata, ...message.metadata };
+    this.metadata = Object.assign({}, metadata, message.metadata);
     this.extensions = extensions ?? [];
     this.acceptedOutputModes = acceptedOutputModes ?? [];
     this.state = task.memory ? decodeValue<State>(task.memory) : {};

@@ -8,10 +8,15 @@ export function statusNow(state: TaskState): TaskStatus {
 
 /** A status, with the agent's message if there are parts for one. */
 export function statusOf(task: TaskHead, state: TaskState, parts?: Part[]): TaskStatus {
-  if (!parts?.length) return statusNow(state);
-  const { contextId } = task;
-  return {
-    ...statusNow(state),
-    message: { messageId: randomUUID(), contextId, taskId: idOf(task), role: 'ROLE_AGENT', parts },
-  };
+  const status = statusNow(state);
+  if (parts?.length) {
+    status.message = {
+      messageId: randomUUID(),
+      contextId: task.contextId,
+      taskId: idOf(task),
+      role: 'ROLE_AGENT',
+      parts,
+    };
+  }
+  return status;
 }

@@ -201,7 +201,7 @@ export class TaskRun implements ContextHost {
       const status = finalStatusOf(this.task, ending, extras.question);
       this.log.endTurn(
         { status, metadata },
-        { ...extras, artifacts, outputBytes, metadata, dueAt: ending.options.deadline },
+        { artifacts, outputBytes, metadata, dueAt: ending.options.deadline, ...extras },
       );
       return this.log.committed();
     });

@@ -17,7 +17,8 @@ const LAST_WRITES_MS = 1000;
 export class TaskRunner {
   private readonly runs = new Map<string, TaskRun>();
   /** Places held by runs and by requests that are about to start one. */
-  private readonly places = new Set<Promise<unknown>>();
+  private places = 0;
+  private onEmpty?: () => void;
   private phase: 'open' | 'draining' | 'closed' = 'open';
 
   constructor(
@@ -48,7 +49,7 @@ export class TaskRunner {
   async admitting<T>(admit: () => Promise<T>): Promise<T> {
     const { runningTasks } = this.services.settings.limits;
     if (this.phase !== 'open') throw A2aError.unavailable('The agent is shutting down');
-    if (this.places.size >= runningTasks) {
+    if (this.places >= runningTasks) {
       throw A2aError.unavailable(`The agent is running its limit of ${runningTasks} tasks. Try again shortly`);
     }
     return this.holdingPlace(admit());
@@ -92,15 +93,15 @@ export class TaskRunner {
   }
 
   private async holdingPlace<T>(work: Promise<T>): Promise<T> {
-    this.places.add(work);
+    this.places++;
     try {
       return await work;
     } finally {
-      this.places.delete(work);
+      if (--this.places === 0) this.onEmpty?.();
     }
   }
 
   private async emptied(): Promise<void> {
-    while (this.places.size > 0) await Promise.allSettled(this.places);
+    if (this.places > 0) await new Promise<void>((resolve) => (this.onEmpty = resolve));
   }
 }

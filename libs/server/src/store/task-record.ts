@@ -75,6 +75,11 @@ export function idOf({ chosenId, key }: Pick<TaskHead, 'key' | 'chosenId'>): str
   return chosenId ?? key;
 }
 
+/** A caller's message as its task shows it. It is stored as it was sent, so that a repeat can be recognised. */
+export function addressed(message: Message, task: TaskHead): Message {
+  return Object.assign({}, message, { taskId: idOf(task), contextId: task.contextId });
+}
+
 export function parsed<T>(json: string | null): T | undefined {
   return json === null ? undefined : (JSON.parse(json) as T);
 }

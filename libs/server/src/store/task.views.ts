@@ -1,7 +1,7 @@
 import { isActive, TaskFold, TaskState, withHistoryLength, type Message, type Task } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { LogReader } from './log.reader.js';
-import { idOf, type TaskRecord } from './task-record.js';
+import { addressed, idOf, type TaskRecord } from './task-record.js';
 import { TaskReader, type EarlierTurn } from './task.reader.js';
 
 export interface ViewOptions {
@@ -50,7 +50,7 @@ function foldTurns(record: TaskRecord, turns: Omit<EarlierTurn, 'firstSeq'>[]): 
   const [id, { contextId }] = [idOf(record), record];
   const history: Message[] = [];
   for (const { message, reply } of turns) {
-    if (message) history.push({ ...message, taskId: id, contextId });
+    if (message) history.push(addressed(message, record));
     if (reply) history.push(reply);
   }
   const state = record.durable ? TaskState.Submitted : TaskState.Working;

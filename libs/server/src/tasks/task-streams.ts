@@ -86,7 +86,7 @@ export class TaskStreams {
       const start = await plan();
       follower.seq = start.opening.seq;
       const address = { key: task.key, chosenId: task.chosenId };
-      return new TaskStream(follower, { ...start, reread: this.rereader(address, historyLength) });
+      return new TaskStream(follower, { reread: this.rereader(address, historyLength), ...start });
     } catch (error) {
       follower.close();
       throw error;

@@ -31,12 +31,12 @@ export const messageForm: MessageForm = {
     const kinds = Object.keys(content).length;
     if (kinds === 0 && part.isNull('data')) content.data = null;
     else if (kinds !== 1) throw part.invalid('', 'must hold exactly one of text, raw, url and data');
-    return definedFields({
-      ...content,
+    const about = {
       filename: part.text('filename'),
       mediaType: part.text('mediaType'),
       metadata: part.record('metadata'),
-    });
+    };
+    return Object.assign(content, definedFields(about));
   },
 };
 
@@ -93,7 +93,7 @@ export const v1: Dialect = {
   read: {
     send: readSend,
     stream: readSend,
-    get: (params) => ({ ...readTaskId(params), historyLength: params.integer('historyLength', 0) }),
+    get: (params) => ({ id: params.requiredId('id'), historyLength: params.integer('historyLength', 0) }),
     list: (params) => ({
       ...readPage(params, 1),
       contextId: params.id('contextId'),

@@ -14,7 +14,7 @@ export class JsonRpcDispatcher {
 
   dispatch({ method, params }: JsonRpcRequest, requestedVersion: string | undefined, origin: Origin): Promise<Reply> {
     return this.dispatcher.dispatch(
-      { ...resolveMethod(method, requestedVersion, this.settings.versions), params },
+      { params, ...resolveMethod(method, requestedVersion, this.settings.versions) },
       origin,
     );
   }
