@@ -75,6 +75,11 @@ describe('the fold', () => {
     expect(fold(empty, log).artifacts?.[0].parts.map(({ text }) => text)).toEqual(['ab', 'c', 'd']);
   });
 
+  it('leaves no part behind for an empty chunk', () => {
+    const data = { artifact: { artifactId: 'a', parts: [{ data: 1 }] }, append: true };
+    expect(fold(empty, [chunk(''), data, chunk('')]).artifacts?.[0].parts).toEqual([{ data: 1 }]);
+  });
+
   it('keeps the message that ends a turn in the history, and not progress', () => {
     const { history } = fold(empty, [
       { status: { state: TaskState.Working, message: said('half way') } },

@@ -28,11 +28,23 @@ export class ArtifactFold {
     if (fields.metadata) artifact.metadata = { ...artifact.metadata, ...fields.metadata };
     held.lastChunk = change.lastChunk;
     parts.forEach((part, index) => {
-      const last = artifact.parts.at(-1);
-      if (index > 0 || !last || !continues(last, part)) artifact.parts.push(part);
-      else artifact.parts[artifact.parts.length - 1] = { ...last, text: `${last.text}${part.text}` };
+      const last = index === 0 ? artifact.parts.at(-1) : undefined;
+      const joined = last && join(last, part);
+      if (joined) artifact.parts[artifact.parts.length - 1] = joined;
+      else artifact.parts.push(part);
     });
   }
+}
+
+function join(last: Part, next: Part): Part | undefined {
+  if (isBlank(next)) return last;
+  if (isBlank(last)) return next;
+  return continues(last, next) ? { ...last, text: `${last.text}${next.text}` } : undefined;
+}
+
+/** A chunk that only closes or empties an artifact. It leaves no part behind. */
+function isBlank({ text, mediaType, filename, metadata }: Part): boolean {
+  return text === '' && !mediaType && !filename && !metadata;
 }
 
 function continues(last: Part, next: Part): boolean {

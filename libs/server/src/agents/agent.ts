@@ -40,5 +40,6 @@ export class Agent {
 }
 
 function skillIdIn(metadata: Metadata | undefined): unknown {
-  return metadata?.skillId ?? metadata?.skill_id ?? undefined;
+  const id = metadata?.skillId ?? metadata?.skill_id;
+  return id === null || id === '' ? undefined : id;
 }

@@ -1,6 +1,7 @@
 import { A2aError, type A2aErrorReason } from '@a2a/protocol';
 import { HttpException, Logger } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
+import { detailOf } from '../skills/error-detail.js';
 import { publicMessageOf } from '../skills/skill.error.js';
 
 const logger = new Logger('A2a');
@@ -20,6 +21,6 @@ export function callerErrorOf(error: unknown): A2aError {
     return reason === 'UNAVAILABLE' ? A2aError.unavailable(message) : new A2aError(reason, message);
   }
   const reference = randomUUID();
-  logger.error(`A request failed (reference ${reference})`, error instanceof Error ? error.stack : String(error));
+  logger.error(`A request failed (reference ${reference})`, detailOf(error));
   return new A2aError('INTERNAL', `Internal error. Reference: ${reference}`);
 }

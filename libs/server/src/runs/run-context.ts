@@ -19,6 +19,8 @@ import type { Output } from './turn-output.js';
 /** What the context needs from its run. */
 export interface ContextHost extends StepHost {
   readonly signal: AbortSignal;
+  /** Counts it against the task's output limit. */
+  charge(json: string): void;
   progress(parts: Message['parts']): Promise<void>;
   history(length?: number): Promise<Message[]>;
   conversation(limit: number): Promise<Task[]>;
@@ -44,6 +46,8 @@ export class RunContext implements TaskContext {
   state: State;
   /** The task's metadata, once the skill has added to it. */
   annotations?: Metadata;
+  /** Whether the skill has made an ending, which it then has to return. */
+  hasMadeEnding = false;
 
   readonly #host: ContextHost;
   #steps?: Steps;
@@ -107,6 +111,7 @@ export class RunContext implements TaskContext {
   }
 
   annotate(metadata: Metadata): void {
+    this.#host.charge(JSON.stringify(metadata));
     this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...asJson(metadata) };
   }
 
@@ -119,30 +124,35 @@ export class RunContext implements TaskContext {
   }
 
   inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding {
-    return new TurnEnding(TaskState.InputRequired, partsOf(question), { ...options, schema });
+    return this.#ending(TaskState.InputRequired, partsOf(question), { ...options, schema });
   }
 
   authRequired(instructions: Content, options?: WaitOptions): TurnEnding {
-    return new TurnEnding(TaskState.AuthRequired, partsOf(instructions), options);
+    return this.#ending(TaskState.AuthRequired, partsOf(instructions), options);
   }
 
   complete(message?: Content): TurnEnding {
-    return new TurnEnding(TaskState.Completed, message === undefined ? undefined : partsOf(message));
+    return this.#ending(TaskState.Completed, message === undefined ? undefined : partsOf(message));
   }
 
   fail(reason: Content): TurnEnding {
-    return new TurnEnding(TaskState.Failed, partsOf(reason));
+    return this.#ending(TaskState.Failed, partsOf(reason));
   }
 
   reject(reason: Content): TurnEnding {
-    return new TurnEnding(TaskState.Rejected, partsOf(reason));
+    return this.#ending(TaskState.Rejected, partsOf(reason));
   }
 
   reply(content: Content): TurnEnding {
-    return new TurnEnding(TaskState.Completed, partsOf(content), { asMessage: true });
+    return this.#ending(TaskState.Completed, partsOf(content), { asMessage: true });
   }
 
   output(output: Output): Promise<void> {
     return this.#steps ? this.#steps.emit(output) : this.#host.emit(output);
+  }
+
+  #ending(...args: ConstructorParameters<typeof TurnEnding>): TurnEnding {
+    this.hasMadeEnding = true;
+    return new TurnEnding(...args);
   }
 }

@@ -13,6 +13,10 @@ export async function drainResult(returned: unknown, context: RunContext): Promi
   if (isObservable(result)) result = await drainObservable(result, context);
   else if (isSequence(result)) result = await drainSequence(result, context);
   if (result instanceof TurnEnding) return result;
+  // The task would otherwise complete, although the skill meant to ask or to refuse.
+  if (context.hasMadeEnding) {
+    throw new Error('The skill did not return what task.inputRequired(), task.reject() or the like gave it');
+  }
   if (result !== undefined && result !== null) await context.output({ parts: partsOf(result), isChunk: false });
   return COMPLETED;
 }

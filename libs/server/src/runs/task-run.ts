@@ -3,6 +3,7 @@ import { Logger } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { isOutage, throughOutage } from '../database/outage.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
+import { detailOf } from '../skills/error-detail.js';
 import { publicMessageOf, TaskAborted, type AbortKind } from '../skills/skill.error.js';
 import type { Skill } from '../skills/skill.js';
 import { TurnEnding } from '../skills/task-context.js';
@@ -101,6 +102,10 @@ export class TaskRun implements ContextHost {
     return this.ready();
   }
 
+  charge(json: string): void {
+    this.output.charge(json);
+  }
+
   progress(parts: Part[]): Promise<void> {
     if (this.over) return this.ready();
     this.output.charge(parts);
@@ -144,6 +149,7 @@ export class TaskRun implements ContextHost {
     const memory = question && this.context.encodedState();
     if (this.over) return;
     this.output.charge(ending.parts ?? '');
+    if (memory) this.output.assertRoomFor(Buffer.byteLength(memory));
     this.output.closeAll();
     this.endTurn(ending, undefined, { question, memory });
   }
@@ -160,7 +166,7 @@ export class TaskRun implements ContextHost {
 
     const { task, skill } = this;
     const reference = randomUUID();
-    const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    const detail = detailOf(error);
     logger.error(`${skill.origin} threw in task ${task.key} (attempt ${task.attempt}, reference ${reference})`, detail);
     const { attempts = 1, backoffMs = 1000 } = skill.options;
     if (task.attempt >= attempts) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);

@@ -71,10 +71,15 @@ export class TurnOutput {
   charge(content: Part[] | string): void {
     const sizes = typeof content === 'string' ? [Buffer.byteLength(content)] : content.map(sizeOf);
     const bytes = sizes.reduce((sum, size) => sum + Math.max(size, MIN_BYTES), 0) || MIN_BYTES;
+    this.assertRoomFor(bytes);
+    this.bytes += bytes;
+  }
+
+  /** By itself, for what each turn replaces rather than adds to. */
+  assertRoomFor(bytes: number): void {
     if (this.bytes + bytes > this.limitBytes) {
       throw new SkillError(`The task's output went past the limit of ${this.limitBytes} bytes`);
     }
-    this.bytes += bytes;
   }
 
   private close(name: string): void {

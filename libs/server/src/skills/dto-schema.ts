@@ -15,11 +15,18 @@ export function compileDto(dto: Type<object>): CompiledSchema {
       if (!isJsonObject(value)) {
         return { violations: [{ field: root, description: 'must be an object, as a data part or as JSON text' }] };
       }
-      const instance = plainToInstance(dto, value);
+      const instance = plainToInstance(dto, withoutConstructorKeys(value));
       const errors = await validate(instance, { whitelist: true });
       return errors.length > 0 ? { violations: violationsOf(errors, root) } : { value: instance };
     },
   };
+}
+
+/** class-transformer drops such keys, but only after it has taken their values for classes. */
+function withoutConstructorKeys(value: object): object {
+  const json = JSON.stringify(value);
+  if (!json.includes('"constructor":')) return value;
+  return JSON.parse(json, (key, member: unknown) => (key === 'constructor' ? undefined : member)) as object;
 }
 
 function violationsOf(errors: ValidationError[], path: string): FieldViolation[] {

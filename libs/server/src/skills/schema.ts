@@ -1,4 +1,13 @@
-import { A2aError, dataOf, isJsonObject, textOf, type FieldViolation, type Message } from '@a2a/protocol';
+import {
+  A2aError,
+  dataOf,
+  isDeeperThan,
+  isJsonObject,
+  mediaTypeOf,
+  textOf,
+  type FieldViolation,
+  type Message,
+} from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 
@@ -17,6 +26,9 @@ export interface CompiledSchema {
 }
 
 const MAX_VIOLATIONS = 20;
+
+/** For JSON inside a string, which the limit on the request's own depth has not seen. */
+const MAX_TEXT_DEPTH = 100;
 
 export function isSchema(value: unknown): value is Schema {
   return typeof value === 'function' || (isJsonObject(value) && '~standard' in value);
@@ -60,10 +72,10 @@ export async function jsonSchemaCheck(jsonSchema: object): Promise<Check> {
   };
 }
 
-/** The value that a message gives for a schema: its data part, or its text as JSON, or its text as it is. */
+/** The value that a message gives for a schema: its data part, its JSON file, or its text as JSON, or its text as it is. */
 export async function valueOf(message: Message, check: Check, root: string): Promise<unknown> {
   let violations: FieldViolation[] | undefined;
-  for (const candidate of candidatesOf(message)) {
+  for (const candidate of candidatesOf(message, root)) {
     const verdict = await check(candidate, root);
     if ('value' in verdict) return verdict.value;
     violations ??= verdict.violations;
@@ -71,14 +83,18 @@ export async function valueOf(message: Message, check: Check, root: string): Pro
   throw A2aError.invalidParams(...violations!.slice(0, MAX_VIOLATIONS));
 }
 
-function candidatesOf(message: Message): unknown[] {
+function candidatesOf(message: Message, root: string): unknown[] {
   const data = dataOf(message);
   if (data !== undefined) return [data];
-  const text = textOf(message).trim();
+  const file = message.parts.find((part) => part.raw && mediaTypeOf(part) === 'application/json')?.raw;
+  const text = (file ? Buffer.from(file, 'base64').toString() : textOf(message)).trim();
+  let json: unknown;
   try {
     // Models like to put JSON in a code fence.
-    return [JSON.parse(/^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text), text];
+    json = JSON.parse(/^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text);
   } catch {
     return [text];
   }
+  if (!isDeeperThan(MAX_TEXT_DEPTH, json)) return [json, text];
+  throw A2aError.invalidField(root, `is nested deeper than the limit of ${MAX_TEXT_DEPTH} levels`);
 }

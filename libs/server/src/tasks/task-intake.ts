@@ -5,11 +5,12 @@ import { statusNow } from '../runs/status.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../skills/schema.js';
 import type { Skill } from '../skills/skill.js';
-import { derivedKey, newKey } from '../store/keys.js';
+import { newKey } from '../store/keys.js';
 import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../store/task-record.js';
 import { TaskReader } from '../store/task.reader.js';
 import { TaskWriter } from '../store/task.writer.js';
 import type { Call } from './call.js';
+import { digestOf } from './message-digest.js';
 import { TaskAccess, UNGUESSABLE_LENGTH } from './task-access.js';
 
 /** A turn that is committed and has yet to run. */
@@ -124,12 +125,6 @@ export class TaskIntake {
     if (skill.hasPipes) await skill.inputOf((await this.reader.firstTurn(task)).message, admitted);
     return admitted;
   }
-}
-
-/** Anonymous callers get none: one of them could otherwise reach another's task by sending the same message. */
-function digestOf({ agent, caller }: Call, { metadata }: SendMessageRequest, message: string): string | undefined {
-  if (caller.kind === 'anonymous') return undefined;
-  return derivedKey('message', agent.id, caller.kind, caller.id, JSON.stringify(metadata ?? {}), message);
 }
 
 function turnRequestOf(
