@@ -12,6 +12,7 @@ import { ProbeSkills } from './probe.skills.js';
       agents: [{ id: 'shouter', name: 'Shouter', description: 'A second agent in the same service' }],
       auth: 'anonymous',
       path: '/',
+      console: true,
       ...optionsFromEnvironment(),
     }),
   ],

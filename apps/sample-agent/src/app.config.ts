@@ -16,5 +16,12 @@ export function appConfig(): Config {
   if (!a2a.auth && !isLocal) {
     throw new Error('Other machines can reach this agent. Set A2A_TOKENS, A2A_API_KEYS or A2A_JWKS_URL');
   }
-  return { http, a2a: { path: '/', auth: 'anonymous', singleUser: isLocal, ...a2a } };
+  // Without credentials there is one user, who may as well be the operator.
+  const console = a2a.auth ? true : { operator: isAddressedToLoopback };
+  return { http, a2a: { path: '/', auth: 'anonymous', singleUser: isLocal, console, ...a2a } };
+}
+
+/** A web site can point a name of its own at 127.0.0.1, and its pages then pass for the console's origin. */
+function isAddressedToLoopback(request: { hostname: string }): boolean {
+  return LOOPBACK.test(request.hostname);
 }

@@ -8,13 +8,14 @@ const REQUEST = {
 };
 
 /** The agent's URLs and a command to try. */
-export function welcome(origin: string, { role, path, auth }: Config['a2a']): string {
+export function welcome(origin: string, { role, path, auth, console }: Config['a2a']): string {
   if (role === 'worker') return `The worker is running. Health: ${origin}/health/ready`;
   const endpoint = new URL(path, origin).href;
   return `The agent is running.
 
   Endpoint  ${endpoint}
   Card      ${origin}/.well-known/agent-card.json
+  Console   ${console ? endpoint.replace(/\/?$/, '/console') : 'off'}
   Health    ${origin}/health/ready
 
 Try it${auth === 'anonymous' ? '' : ', adding a header with your credentials'}:

@@ -4,6 +4,7 @@ import { A2aFeatureModule, type A2aFeatureAsyncOptions, type A2aFeatureOptions }
 import { ownCopyOf } from './bindings/http/controller-routes.js';
 import { CONTROLLERS, HttpMount } from './bindings/http/http-mount.js';
 import { JsonRpcController } from './bindings/json-rpc/json-rpc.controller.js';
+import { OperatorController } from './console/operator/operator.controller.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
 import { moduleOptions, SETTINGS, type A2aModuleOptions } from './options/module.options.js';
@@ -30,7 +31,7 @@ export class A2aModule implements NestModule {
   }
 
   static forRootAsync({ imports, inject, useFactory }: A2aModuleAsyncOptions): DynamicModule {
-    const controllers = [JsonRpcController].map(ownCopyOf);
+    const controllers = [JsonRpcController, OperatorController].map(ownCopyOf);
     const settings: FactoryProvider = {
       provide: SETTINGS,
       inject,

@@ -24,6 +24,7 @@ export {
 export { A2aModule, type A2aModuleAsyncOptions } from './a2a.module.js';
 export type { A2aFeatureAsyncOptions, A2aFeatureOptions } from './agents/feature.module.js';
 export type { Caller, Identity } from './auth/caller.js';
+export type { ConsoleOptions, OperatorCheck } from './console/console.options.js';
 export { migrate } from './database/migrate.js';
 export { A2aHealthIndicator } from './health/a2a.health.js';
 export { A2aService } from './host/a2a.service.js';

@@ -14,6 +14,7 @@ import { Housekeeper } from './cluster/housekeeper.js';
 import { Membership } from './cluster/membership.js';
 import { Poller } from './cluster/poller.js';
 import { Sweeper } from './cluster/sweeper.js';
+import { CONSOLE_PROVIDERS } from './console/console.providers.js';
 import { Database } from './database/database.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
@@ -87,6 +88,7 @@ export const PROVIDERS: Provider[] = [
   SseGateway,
   JsonRpcDispatcher,
   // What the host uses
+  ...CONSOLE_PROVIDERS,
   A2aHealthIndicator,
   A2aService,
   Lifecycle,

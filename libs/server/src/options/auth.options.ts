@@ -10,7 +10,7 @@ export type Identify = (request: any) => Identity | undefined | null | Promise<I
 
 const secret = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces');
 
-const secretsByCaller = z
+export const secretsByCaller = z
   .record(text, z.union([secret, z.strictObject({ secret, scopes: z.array(text).optional() })], 'must be a secret'))
   .refine((secrets) => Object.keys(secrets).length > 0, 'must name at least one caller')
   .refine((secrets) => {

@@ -29,12 +29,15 @@ export function optionsFromEnvironment(environment: Environment = process.env): 
   ].filter(Boolean);
   if (auths.length > 1) throw new Error('Set only one of A2A_TOKENS, A2A_API_KEYS, A2A_JWKS_URL and A2A_ANONYMOUS');
 
+  const tokens = secrets('A2A_OPERATOR_TOKENS');
+
   return (
     whereSet({
       auth: auths[0] as A2aModuleOptions['auth'],
       path: read('A2A_PATH'),
       publicUrl: read('A2A_PUBLIC_URL'),
       versions: list('A2A_VERSIONS') as ProtocolVersion[],
+      console: tokens && flag('A2A_CONSOLE') !== false ? { operator: { tokens } } : flag('A2A_CONSOLE'),
       database: whereSet({
         url,
         embedded: url ? undefined : read('A2A_DATA_DIR'),

@@ -1,5 +1,6 @@
 import { PROTOCOL_VERSIONS } from '@a2a/protocol';
 import { z } from 'zod';
+import { consoleOptions } from '../console/console.options.js';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { databaseOptions } from './database.options.js';
@@ -57,6 +58,8 @@ export const moduleOptions = z.strictObject({
   singleUser: z.boolean().default(false),
   /** Applied to the module's controllers, such as the host's `@Public()`. */
   controllerDecorators: z.array(z.custom<ClassDecorator>((value) => typeof value === 'function')).default([]),
+  /** A page at `<path>/console` for trying skills and, behind an operator check, for looking into tasks. */
+  console: consoleOptions,
   database: databaseOptions,
   /** A Redis URL for the queues. Unless set, they use the host's BullModule connection, or else Postgres. */
   redis: z

@@ -1,6 +1,7 @@
 import { Inject, Injectable, RequestMethod, type Type } from '@nestjs/common';
 import { PATH_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost } from '@nestjs/core';
+import { ConsoleRoutes } from '../../console/console.routes.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { BodyClaim } from './body-claim.js';
 import { CardRoutes } from './card.routes.js';
@@ -8,6 +9,7 @@ import { decorateController, routesOf } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
 import { captureBody } from './request-body.js';
+import { isServed } from './served-if.decorator.js';
 
 export const CONTROLLERS = Symbol('A2A controllers');
 
@@ -25,6 +27,7 @@ export class HttpMount {
     private readonly paths: HttpPaths,
     private readonly cards: CardRoutes,
     private readonly jwks: JwksRoutes,
+    private readonly console: ConsoleRoutes,
     private readonly adapterHost: HttpAdapterHost,
   ) {
     this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
@@ -34,7 +37,11 @@ export class HttpMount {
   configure(): void {
     const serves = this.settings.role !== 'worker';
     for (const controller of this.controllers) {
-      Reflect.defineMetadata(PATH_METADATA, serves ? this.settings.path : [], controller);
+      Reflect.defineMetadata(
+        PATH_METADATA,
+        serves && isServed(controller, this.settings) ? this.settings.path : [],
+        controller,
+      );
       decorateController(controller, this.settings.controllerDecorators);
     }
     if (!serves) return;
@@ -44,5 +51,6 @@ export class HttpMount {
     this.bodies.claim(posts.map(({ path }) => this.paths.served(path) || '/'));
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
+    this.console.register(this.adapterHost.httpAdapter);
   }
 }

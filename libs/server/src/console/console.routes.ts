@@ -1,0 +1,33 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { AbstractHttpAdapter } from '@nestjs/core';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { HttpExchange, type HostRequest, type HostResponse } from '../bindings/http/http-exchange.js';
+import { HttpPaths, joinPath } from '../bindings/http/http-paths.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { renderPage, type Page } from './console.page.js';
+import type { PageSetup } from './page.contract.js';
+
+/** Serves the page. A browser cannot present a token for it, and it holds no task, so like the card it meets no guard. */
+@Injectable()
+export class ConsoleRoutes {
+  private page?: Promise<Page>;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly registry: AgentRegistry,
+    private readonly paths: HttpPaths,
+  ) {}
+
+  register(adapter: AbstractHttpAdapter): void {
+    if (!this.settings.console) return;
+    adapter.get(joinPath(this.paths.mount, 'console'), async (request: HostRequest, response: HostResponse) => {
+      const { headers, html } = await (this.page ??= renderPage(this.setup()));
+      new HttpExchange(request, response).writeHead(200, headers).end(html);
+    });
+  }
+
+  private setup(): PageSetup {
+    const check = this.settings.console?.operator;
+    return { agents: [...this.registry.agents.keys()], operator: check && ('tokens' in check ? 'token' : 'host') };
+  }
+}

@@ -1,0 +1,99 @@
+import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../database/database.js';
+import { decodeValue } from '../../runs/stored-value.js';
+import { TurnEntity } from '../../store/entities/turn.entity.js';
+import { isKey } from '../../store/keys.js';
+import { parsed } from '../../store/task-record.js';
+import { TaskLister, type KeyPage, type TaskFilter } from '../../store/task.lister.js';
+import { TaskReader } from '../../store/task.reader.js';
+import type {
+  IncidentSummary,
+  StepSummary,
+  TaskList,
+  TaskSummary,
+  TaskTimeline,
+  TurnContent,
+} from './operator.contract.js';
+import { FIND_BY_ID, READ_LATEST_INCIDENTS, READ_LATEST_STEPS, READ_SUMMARIES, READ_TASK } from './operator.sql.js';
+
+export interface TaskSearch extends TaskFilter {
+  /** The id of a task or of a context. */
+  id?: string;
+  pageToken?: string;
+}
+
+const PAGE_SIZE = 50;
+const OPENING_LENGTH = 160;
+
+/** Reads the tasks of every caller and agent, with what callers never see: steps, errors and takeovers. */
+@Injectable()
+export class TaskInspector {
+  constructor(
+    private readonly database: Database,
+    private readonly lister: TaskLister,
+    private readonly reader: TaskReader,
+  ) {}
+
+  async list(search: TaskSearch): Promise<TaskList> {
+    const { keys, nextPageToken } = await this.find(search);
+    return { tasks: (await this.rows<TaskSummary>(READ_SUMMARIES, keys)).map(withOpening), nextPageToken };
+  }
+
+  async timeline(key: string): Promise<TaskTimeline> {
+    // The task first: whatever led to the state that it shows is then among the rest.
+    const [task] = await this.rows<TaskTimeline>(READ_TASK, key);
+    if (!task) throw A2aError.taskNotFound(key);
+    const steps = await this.rows<StepSummary & { outcome: string | null }>(READ_LATEST_STEPS, key);
+    const incidents = await this.rows<IncidentSummary>(READ_LATEST_INCIDENTS, key);
+    return {
+      ...withOpening(task),
+      steps: steps.reverse().map(({ outcome, ...step }) => ({
+        ...step,
+        name: parsed<string>(step.name)!,
+        result: outcome === null ? undefined : JSON.stringify(decodeValue<{ result: unknown }>(outcome).result),
+      })),
+      incidents: incidents.reverse().map((incident) => ({ ...incident, detail: parsed(incident.detail ?? null) })),
+    };
+  }
+
+  async turn(taskKey: string, turn: number): Promise<TurnContent> {
+    const isLast = (await this.reader.head(taskKey))?.turn === turn;
+    const record = isLast ? await this.reader.record(taskKey) : undefined;
+    if (record?.turn === turn) {
+      const { message, artifacts, reply, status, metadata } = record;
+      return {
+        message,
+        artifacts: artifacts.map(({ artifact }) => artifact),
+        replies: [reply, status.message].filter((each) => each !== undefined),
+        endedAt: isActive(status.state) ? undefined : status.timestamp,
+        metadata,
+      };
+    }
+    const row = await this.database.orm((manager) => manager.findOneBy(TurnEntity, { taskKey, turn }));
+    if (!row) throw A2aError.taskNotFound(taskKey);
+    return {
+      message: parsed(row.message)!,
+      artifacts: (parsed<ArtifactChange[]>(row.artifacts) ?? []).map(({ artifact }) => artifact),
+      replies: row.reply === null ? [] : [parsed(row.reply)!],
+      endedAt: row.endedAt.toISOString(),
+    };
+  }
+
+  private async find({ id, pageToken, ...filter }: TaskSearch): Promise<KeyPage> {
+    const named = id === undefined ? [] : await this.rows<{ key: string }>(FIND_BY_ID, isKey(id) ? id : null, id);
+    if (named.length > 0) return { keys: named.map(({ key }) => key), nextPageToken: '' };
+    return this.lister.page({ ...filter, contextId: id }, PAGE_SIZE, pageToken);
+  }
+
+  private rows<Row>(sql: string, ...values: unknown[]): Promise<Row[]> {
+    return this.database.orm((manager) => manager.query<Row[]>(sql, values));
+  }
+}
+
+/** The row holds the whole message in that place. */
+function withOpening<Row extends TaskSummary>(row: Row): Row {
+  const message = parsed<Message>(row.opening ?? null);
+  const opening = message && (textOf(message) || JSON.stringify(dataOf(message)) || message.parts[0]?.filename);
+  return { ...row, opening: opening?.slice(0, OPENING_LENGTH) };
+}

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent.registry.js';
+import { Database } from '../../database/database.js';
+import { A2aService } from '../../host/a2a.service.js';
+import { Queues } from '../../queues/queues.js';
+import type { DeliveryList, DeliverySummary, ProcessSummary, QueueSummary, Workload } from './operator.contract.js';
+import { READ_PROCESSES, READ_QUEUES } from './operator.sql.js';
+
+export interface DeliverySearch {
+  /** The id of a task. */
+  id?: string;
+  state?: DeliverySummary['state'];
+  pageToken?: string;
+}
+
+const PAGE_SIZE = 50;
+
+/** Reads how the work in the background stands, over every process on this database. */
+@Injectable()
+export class WorkloadInspector {
+  constructor(
+    private readonly database: Database,
+    private readonly registry: AgentRegistry,
+    private readonly queues: Queues,
+    private readonly a2a: A2aService,
+  ) {}
+
+  async deliveries({ id, state, pageToken }: DeliverySearch): Promise<DeliveryList> {
+    const found = await this.a2a.listDeliveries({ taskId: id, state, before: pageToken, limit: PAGE_SIZE + 1 });
+    const deliveries = found.slice(0, PAGE_SIZE).map((delivery): DeliverySummary => {
+      const { origin, pathname, search } = new URL(delivery.url);
+      return {
+        id: delivery.id,
+        taskId: delivery.taskId,
+        url: origin + pathname + (search && '?…'),
+        state: delivery.state,
+        attempts: delivery.attempts,
+        error: delivery.error,
+        createdAt: delivery.createdAt.toISOString(),
+        nextAttemptAt: delivery.nextAttemptAt?.toISOString(),
+      };
+    });
+    return { deliveries, nextPageToken: found.length > PAGE_SIZE ? deliveries.at(-1)!.id : '' };
+  }
+
+  async workers(): Promise<Workload> {
+    const processes = await this.database.orm((manager) => manager.query<ProcessSummary[]>(READ_PROCESSES));
+    const busy = await this.database.orm((manager) => manager.query<QueueSummary[]>(READ_QUEUES));
+    const idle = this.registry.skills
+      .filter(({ options }) => options.durable)
+      .map(({ agentId, id }) => ({ agent: agentId, skill: id, queued: 0, running: 0 }));
+    const queues = new Map([...idle, ...busy].map((queue) => [`${queue.agent} ${queue.skill}`, queue]));
+    return { backend: this.queues.kind, processes, queues: [...queues.values()] };
+  }
+}
