@@ -4,12 +4,16 @@ import { Stage } from './stage.js';
 import { core } from './suites/core.js';
 import { durable } from './suites/durable.js';
 import { growth } from './suites/growth.js';
+import { host } from './suites/host.js';
 import { million } from './suites/million.js';
+import { overload } from './suites/overload.js';
+import { push } from './suites/push.js';
 import { sizes } from './suites/sizes.js';
+import { soak } from './suites/soak.js';
 import { streams } from './suites/streams.js';
 import type { Suite } from './suites/suite.js';
 
-const SUITES: Record<string, Suite> = { core, sizes, durable, growth, million, streams };
+const SUITES: Record<string, Suite> = { core, sizes, durable, push, host, growth, million, streams, overload, soak };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !Object.hasOwn(SUITES, name));

@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 /** One request, with its reply checked. It resolves to the number of things it got done, where that is not one. */
 export type Work = () => Promise<number | void>;
 
 export interface Comparison {
   callers: number;
+  rounds?: number;
   /** Runs between the warm-up and the rounds. */
   afterWarmUp?(): Promise<unknown>;
 }
@@ -28,10 +31,10 @@ export async function compareRates<Name extends string>(
   contenders: Record<Name, Work>,
   comparison: Comparison,
 ): Promise<Record<Name, number>> {
-  const { callers } = comparison;
+  const { callers, rounds } = comparison;
   for (const work of Object.values<Work>(contenders)) await rateOf(work, callers, 2 * ROUND_SECONDS);
   await comparison.afterWarmUp?.();
-  return medians(contenders, (work) => rateOf(work, callers));
+  return medians(contenders, (work) => rateOf(work, callers), rounds);
 }
 
 export async function medians<Name extends string, Contender>(
@@ -59,6 +62,23 @@ export async function millisecondsOf(work: () => Promise<unknown>): Promise<numb
 
 export function inParallel<T>(count: number, work: (index: number) => Promise<T>): Promise<T[]> {
   return Promise.all(Array.from({ length: count }, (_, index) => work(index)));
+}
+
+/** Starts work at a fixed rate, however slowly it is answered, and waits for all of it. */
+export async function atRate(perSecond: number, seconds: number, work: () => Promise<unknown>): Promise<void> {
+  const start = performance.now();
+  let [started, pending] = [0, 0];
+  let failure: unknown;
+  while (!failure && (started < perSecond * seconds || pending > 0)) {
+    const due = perSecond * Math.min(seconds, (performance.now() - start) / 1000);
+    for (; started < due; started++, pending++) {
+      void work()
+        .catch((error: unknown) => (failure = error))
+        .finally(() => pending--);
+    }
+    await sleep(5);
+  }
+  if (failure) throw failure;
 }
 
 /** Does `count` pieces of work, 64 at a time. */
