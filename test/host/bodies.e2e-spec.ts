@@ -52,8 +52,8 @@ describe.each(['express', 'fastify'] as const)("a host's own body limit and rawB
   it.each([
     ['broken JSON', '{"a":', 'application/json', 200, -32700],
     ['no body', '', 'application/json', 200, -32700],
-    ['a form', 'a=1', 'application/x-www-form-urlencoded', 200, -32005],
-    ['a type that is none', '{}', 'json', 200, -32005],
+    ['a form', 'a=1', 'application/x-www-form-urlencoded', 415, -32005],
+    ['a type that is none', '{}', 'json', 415, -32005],
     ["a body past the module's limit", `"${'x'.repeat(3_000_000)}"`, 'application/json', 413, -32600],
   ])('refuses %s as JSON-RPC', async (_, body, type, status, code) => {
     const response = await host.rpc.with({ 'content-type': type }).post(body);

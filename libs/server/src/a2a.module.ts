@@ -1,9 +1,13 @@
 import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata, type NestModule } from '@nestjs/common';
 import { DiscoveryModule, ModulesContainer } from '@nestjs/core';
 import { A2aFeatureModule, type A2aFeatureAsyncOptions, type A2aFeatureOptions } from './agents/feature.module.js';
-import { ownCopyOf } from './bindings/http/controller-routes.js';
-import { CONTROLLERS, HttpMount } from './bindings/http/http-mount.js';
+import { EventsController } from './bindings/events/events.controller.js';
+import { CONTROLLERS, ownCopyOf } from './bindings/http/controller-routes.js';
+import { HttpMount } from './bindings/http/http-mount.js';
 import { JsonRpcController } from './bindings/json-rpc/json-rpc.controller.js';
+import { OwnPortBinding } from './bindings/own-port-binding.js';
+import { RestController } from './bindings/rest/rest.controller.js';
+import { WebSocketController } from './bindings/websocket/websocket.controller.js';
 import { OperatorController } from './console/operator/operator.controller.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
@@ -16,7 +20,7 @@ export interface A2aModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
   useFactory: FactoryProvider<A2aModuleOptions>['useFactory'];
 }
 
-@Module({ imports: [DiscoveryModule], providers: PROVIDERS, exports: [A2aService, A2aHealthIndicator] })
+@Module({ imports: [DiscoveryModule], providers: PROVIDERS, exports: [A2aService, A2aHealthIndicator, OwnPortBinding] })
 export class A2aModule implements NestModule {
   constructor(
     private readonly http: HttpMount,
@@ -31,7 +35,13 @@ export class A2aModule implements NestModule {
   }
 
   static forRootAsync({ imports, inject, useFactory }: A2aModuleAsyncOptions): DynamicModule {
-    const controllers = [JsonRpcController, OperatorController].map(ownCopyOf);
+    const controllers = [
+      JsonRpcController,
+      RestController,
+      EventsController,
+      WebSocketController,
+      OperatorController,
+    ].map(ownCopyOf);
     const settings: FactoryProvider = {
       provide: SETTINGS,
       inject,

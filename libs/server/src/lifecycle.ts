@@ -9,6 +9,7 @@ import {
 import { AgentRegistry } from './agents/agent.registry.js';
 import { Authenticator } from './auth/authenticator.js';
 import { SseGateway } from './bindings/http/sse.gateway.js';
+import { WebSocketGateway } from './bindings/websocket/websocket.gateway.js';
 import { Housekeeper } from './cluster/housekeeper.js';
 import { Membership } from './cluster/membership.js';
 import { Poller } from './cluster/poller.js';
@@ -45,6 +46,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly worker: TaskWorker,
     private readonly feed: TaskFeed,
     private readonly sse: SseGateway,
+    private readonly sockets: WebSocketGateway,
     private readonly courier: Courier,
     webhookSweeper: WebhookSweeper,
     sweeper: Sweeper,
@@ -77,7 +79,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     this.worker.stop();
     await this.runner.drain();
     this.feed.close();
-    await this.sse.close();
+    await Promise.all([this.sse.close(), this.sockets.close()]);
     await this.courier.stop();
   }
 

@@ -1,15 +1,22 @@
 import type { Provider } from '@nestjs/common';
 import { AgentRegistry } from './agents/agent.registry.js';
 import { Authenticator } from './auth/authenticator.js';
+import { DetachedGate } from './bindings/detached-gate.js';
 import { Dispatcher } from './bindings/dispatcher.js';
+import { AgentPaths } from './bindings/http/agent-paths.js';
 import { CardRoutes } from './bindings/http/card.routes.js';
+import { HostRoutes } from './bindings/http/host-routes.js';
 import { HttpGate } from './bindings/http/http-gate.js';
 import { HttpMount } from './bindings/http/http-mount.js';
 import { HttpPaths } from './bindings/http/http-paths.js';
 import { JwksRoutes } from './bindings/http/jwks.routes.js';
 import { SseGateway } from './bindings/http/sse.gateway.js';
 import { JsonRpcDispatcher } from './bindings/json-rpc/json-rpc.dispatcher.js';
+import { OwnPortBinding } from './bindings/own-port-binding.js';
+import { WebSocketGateway } from './bindings/websocket/websocket.gateway.js';
+import { AgentInterfaces } from './cards/agent-interfaces.js';
 import { CardService } from './cards/card.service.js';
+import { CardSigner } from './cards/card.signer.js';
 import { Housekeeper } from './cluster/housekeeper.js';
 import { Membership } from './cluster/membership.js';
 import { Poller } from './cluster/poller.js';
@@ -48,7 +55,9 @@ export const PROVIDERS: Provider[] = [
   AgentRegistry,
   SkillExplorer,
   Authenticator,
+  AgentInterfaces,
   CardService,
+  CardSigner,
   // Storage
   Database,
   Commits,
@@ -80,6 +89,9 @@ export const PROVIDERS: Provider[] = [
   ...PUSH_PROVIDERS,
   // Bindings
   Dispatcher,
+  DetachedGate,
+  AgentPaths,
+  HostRoutes,
   CardRoutes,
   HttpGate,
   HttpMount,
@@ -87,6 +99,8 @@ export const PROVIDERS: Provider[] = [
   JwksRoutes,
   SseGateway,
   JsonRpcDispatcher,
+  WebSocketGateway,
+  OwnPortBinding,
   // What the host uses
   ...CONSOLE_PROVIDERS,
   A2aHealthIndicator,

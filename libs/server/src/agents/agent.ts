@@ -23,19 +23,45 @@ export class Agent {
     this.skills.set(skill.id, skill);
   }
 
+  skillsFor(caller: Caller): Skill[] {
+    return [...this.skills.values()].filter((skill) => skill.existsFor(caller));
+  }
+
+  /** Those of the requested extensions that the agent declares. Others are ignored, as the specification says. */
+  activate(requested: string[] | undefined): string[] | undefined {
+    const active = requested && this.settings.extensions.filter(({ uri }) => requested.includes(uri));
+    return active?.length ? active.map(({ uri }) => uri) : undefined;
+  }
+
+  assertRequiredExtensions(active: string[] | undefined): void {
+    for (const { uri, required } of this.settings.extensions) {
+      if (!required || active?.includes(uri)) continue;
+      const message = `This agent needs the extension ${uri}. Name it in the A2A-Extensions header`;
+      throw new A2aError('EXTENSION_SUPPORT_REQUIRED', message, { metadata: { uri } });
+    }
+  }
+
   /** The skill for a new task: the one that the request names, else the router's, else the default or only one. */
   async route({ message, metadata }: SendMessageRequest, caller: Caller): Promise<Skill> {
     const id =
       skillIdIn(message.metadata) ??
       skillIdIn(metadata) ??
-      (await this.settings.router?.({ message, caller, skills: [...this.skills.values()].map((s) => s.options) }));
-    const only = this.skills.size === 1 ? [...this.skills.values()][0] : undefined;
-    const skill = id === undefined || id === null ? (this.defaultSkill ?? only) : this.skills.get(id as string);
-    if (skill) return skill;
+      (await this.settings.router?.({ message, caller, skills: this.skillsFor(caller).map((s) => s.options) }));
+    const skill = id === undefined || id === null ? this.fallbackFor(caller) : this.skills.get(id as string);
+    if (skill?.existsFor(caller)) return skill;
     const problem =
       id === undefined ? 'is required' : `${JSON.stringify(id).slice(0, 130)} is not a skill of this agent`;
-    const choices = [...this.skills.keys()].join(', ') || 'none';
+    const choices =
+      this.skillsFor(caller)
+        .map((each) => each.id)
+        .join(', ') || 'none';
     throw A2aError.invalidField('message.metadata.skillId', `${problem}. The skills are: ${choices}`);
+  }
+
+  private fallbackFor(caller: Caller): Skill | undefined {
+    if (this.defaultSkill?.existsFor(caller)) return this.defaultSkill;
+    const [only, another] = this.skillsFor(caller);
+    return another ? undefined : only;
   }
 }
 

@@ -14,10 +14,14 @@ export function hostAuth(
   return {
     scheme,
     async identify(context) {
-      if (!(await guardsAllow(guards, context))) throw new A2aError('PERMISSION_DENIED', 'Forbidden');
+      await passGuards(guards, context);
       return callerOf(await identify(context.getArgByIndex(0)));
     },
   };
+}
+
+export async function passGuards(guards: readonly CanActivate[], context: ExecutionContext): Promise<void> {
+  if (!(await guardsAllow(guards, context))) throw new A2aError('PERMISSION_DENIED', 'Forbidden');
 }
 
 export async function guardsAllow(guards: readonly CanActivate[], context: ExecutionContext): Promise<boolean> {

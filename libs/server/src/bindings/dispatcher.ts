@@ -19,6 +19,8 @@ import type { TaskStream } from '../tasks/task-stream.js';
 export interface Origin extends Omit<Call, 'agent' | 'version'> {
   /** The agent that the URL names, if it names one. */
   agent?: Agent;
+  /** Those that the request asks for. */
+  extensions?: string[];
 }
 
 export interface Request {
@@ -29,13 +31,18 @@ export interface Request {
   alternative?: Dialect;
 }
 
-export interface StreamReply {
-  stream: TaskStream;
+interface ReplyHead {
   dialect: Dialect;
+  /** Those that the request activated. */
+  extensions?: string[];
+}
+
+export interface StreamReply extends ReplyHead {
+  stream: TaskStream;
   write: EventWriter;
 }
 
-export type Reply = { result: unknown } | StreamReply;
+export type Reply = (ReplyHead & { result: unknown }) | StreamReply;
 
 /** Takes a request through its dialect to its operation, whichever binding it came by. */
 @Injectable()
@@ -49,16 +56,18 @@ export class Dispatcher {
   async dispatch({ operation, params, dialect, alternative }: Request, origin: Origin): Promise<Reply> {
     const fields = Fields.of(params, this.settings.limits);
     const agent = this.registry.select(origin.agent, fields.id('tenant'));
-    const call: Call = Object.assign({}, origin, { agent, version: dialect.version });
+    const extensions = agent.activate(origin.extensions);
+    if (operation === 'send' || operation === 'stream') agent.assertRequiredExtensions(extensions);
+    const call: Call = Object.assign({}, origin, { agent, extensions, version: dialect.version });
     let writer = dialect;
     if (alternative) call.onFound = (task) => (writer = task.dialect === alternative.version ? alternative : dialect);
 
     if (!isStreaming(operation)) {
       const result = await this.operations.perform(operation, call, dialect.read[operation]!(fields));
-      return { result: written(writer, operation, result) };
+      return { dialect: writer, extensions, result: written(writer, operation, result) };
     }
     const stream = await this.operations.open(operation, call, dialect.read[operation]!(fields));
-    return { stream, dialect: writer, write: writer.eventWriter?.(operation) ?? writer.writeEvent };
+    return { stream, dialect: writer, extensions, write: writer.eventWriter?.(operation) ?? writer.writeEvent };
   }
 }
 

@@ -1,9 +1,20 @@
-import { DIALECTS, INPUT_SCHEMAS_EXTENSION, type AgentCard, type AgentExtension, type CardSkill } from '@a2a/protocol';
+import {
+  A2aError,
+  DIALECTS,
+  INPUT_SCHEMAS_EXTENSION,
+  type AgentCard,
+  type AgentExtension,
+  type CardSkill,
+} from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { Authenticator } from '../auth/authenticator.js';
+import { ANONYMOUS, type Caller } from '../auth/caller.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import type { Skill } from '../skills/skill.js';
+import type { Call } from '../tasks/call.js';
+import { AgentInterfaces } from './agent-interfaces.js';
+import { CardSigner } from './card.signer.js';
 
 const TEXT_AND_DATA = ['text/plain', 'application/json'];
 const SCHEME_NAME = 'default';
@@ -14,11 +25,13 @@ export class CardService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly authenticator: Authenticator,
+    private readonly interfaces: AgentInterfaces,
+    private readonly signer: CardSigner,
   ) {}
 
   /** Pure 1.0 for a reader who asks for that, and otherwise with the fields that older readers look for too. */
-  publicCard(agent: Agent, url: string, requestedVersion?: string): object {
-    const card = this.cardOf(agent, url);
+  async publicCard(agent: Agent, mountUrl: string, requestedVersion?: string): Promise<AgentCard> {
+    const card = await this.signer.sign(this.cardOf(agent, ANONYMOUS, mountUrl), mountUrl);
     if (requestedVersion?.startsWith('1.')) return card;
     return this.settings.versions.reduce(
       (written, version) => (DIALECTS[version].write.extendedCard?.(written) as AgentCard) ?? written,
@@ -26,7 +39,22 @@ export class CardService {
     );
   }
 
-  private cardOf({ settings, skills }: Agent, url: string): AgentCard {
+  /** The public card, with the hidden skills that this caller may use. */
+  extendedCard(call: Call): Promise<AgentCard> {
+    if (!this.hasExtendedCard(call.agent))
+      throw new A2aError('UNSUPPORTED_OPERATION', 'This agent has no extended card');
+    const mountUrl = call.publicUrl?.();
+    return this.signer.sign(this.cardOf(call.agent, call.caller, mountUrl), mountUrl);
+  }
+
+  private hasExtendedCard({ skills }: Agent): boolean {
+    return this.authenticator.scheme !== undefined && [...skills.values()].some(({ options }) => options.hidden);
+  }
+
+  private cardOf(agent: Agent, reader: Caller, mountUrl: string | undefined): AgentCard {
+    const { settings } = agent;
+    const skills = agent.skillsFor(reader);
+    const extensions = [...settings.extensions, ...schemaExtensions(skills)];
     const { name, description, version, provider, documentationUrl, iconUrl, inputModes, outputModes } = settings;
     const { scheme } = this.authenticator;
     return {
@@ -36,17 +64,18 @@ export class CardService {
       provider,
       documentationUrl,
       iconUrl,
-      supportedInterfaces: this.settings.versions.map((protocolVersion) => ({
-        url,
-        protocolBinding: 'JSONRPC',
-        protocolVersion,
-      })),
-      capabilities: { streaming: true, pushNotifications: true, extensions: schemaExtensions([...skills.values()]) },
+      supportedInterfaces: this.interfaces.of(agent, mountUrl),
+      capabilities: {
+        streaming: true,
+        pushNotifications: true,
+        extensions: extensions.length > 0 ? extensions : undefined,
+        extendedAgentCard: this.hasExtendedCard(agent) || undefined,
+      },
       securitySchemes: scheme && { [SCHEME_NAME]: scheme },
       securityRequirements: scheme && [{ schemes: { [SCHEME_NAME]: { list: [] } } }],
       defaultInputModes: inputModes ?? TEXT_AND_DATA,
       defaultOutputModes: outputModes ?? TEXT_AND_DATA,
-      skills: [...skills.values()].map((skill) => cardSkillOf(skill, scheme !== undefined)),
+      skills: skills.map((skill) => cardSkillOf(skill, scheme !== undefined)),
     };
   }
 }
@@ -68,9 +97,9 @@ function cardSkillOf({ options }: Skill, hasScheme: boolean): CardSkill {
 }
 
 /** A skill has no field for a schema, and typed clients drop or refuse fields that they do not know. */
-function schemaExtensions(skills: Skill[]): AgentExtension[] | undefined {
+function schemaExtensions(skills: Skill[]): AgentExtension[] {
   const schemas = skills.filter((skill) => skill.inputSchema).map((skill) => [skill.id, skill.inputSchema]);
-  if (schemas.length === 0) return undefined;
+  if (schemas.length === 0) return [];
   const description = 'The JSON Schema of the input that each skill takes as a data part, by skill id';
   return [{ uri: INPUT_SCHEMAS_EXTENSION, description, params: Object.fromEntries(schemas) as Record<string, object> }];
 }

@@ -20,6 +20,14 @@ export const agentId = z
   .regex(/^[a-z\d][\w-]{0,63}$/i, 'must be 1 to 64 letters, digits, "-" or "_"')
   .refine((id) => !ROUTE_NAMES.includes(id.toLowerCase()), 'is the name of one of the routes');
 
+const extension = z.strictObject({
+  uri: z.string().regex(/^[a-z][a-z\d+.-]*:[\x21-\x2b\x2d-\x7e]+$/i, 'must be a URI without commas'),
+  description: text.optional(),
+  /** Refuses the messages of callers who do not activate it. */
+  required: z.boolean().optional(),
+  params: z.record(z.string(), z.json()).optional(),
+});
+
 export const agentOptions = z.strictObject({
   /** Names the agent in URLs and in storage, so its tasks stay with the id. */
   id: agentId.default('default'),
@@ -32,6 +40,8 @@ export const agentOptions = z.strictObject({
   /** The media types that skills take unless they declare their own. Others are refused. */
   inputModes: z.array(text).min(1).optional(),
   outputModes: z.array(text).min(1).optional(),
+  /** The protocol extensions that callers may activate. A skill finds the active ones in `task.extensions`. */
+  extensions: z.array(extension).default([]),
   router: callable<SkillRouter>().optional(),
 });
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { consoleOptions } from '../console/console.options.js';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
+import { bindingOptions } from './binding.options.js';
 import { databaseOptions } from './database.options.js';
 import { pushOptions, secrets, signingKeys } from './push.options.js';
 import { count, httpUrl, timerMs } from './schema-types.js';
@@ -24,6 +25,8 @@ const limits = z.strictObject({
   durableTurnMs: timerMs.default(24 * 60 * MINUTE),
   /** Tasks that one process runs at once. */
   runningTasks: count.default(10_000),
+  /** Requests and streams in flight on one WebSocket. */
+  socketRequests: count.default(1000),
 });
 
 const retention = z.strictObject({
@@ -54,6 +57,9 @@ export const moduleOptions = z.strictObject({
     .min(1)
     .default([...PROTOCOL_VERSIONS])
     .transform((chosen) => PROTOCOL_VERSIONS.filter((version) => chosen.includes(version))),
+  bindings: bindingOptions,
+  /** Signs the cards. It needs `publicUrl`. */
+  signCards: z.boolean().default(false),
   /** Treats all anonymous callers as one person, who may list every task. */
   singleUser: z.boolean().default(false),
   /** Applied to the module's controllers, such as the host's `@Public()`. */

@@ -26,6 +26,8 @@ export const skillOptions = z
     examples: z.array(text).optional(),
     /** The id of its agent, where that is not the default one. */
     agent: agentId.optional(),
+    /** Exists only for identified callers with its `scopes`, who find it on the extended card. */
+    hidden: z.boolean().optional(),
     /** Takes the messages that name no skill. */
     default: z.boolean().optional(),
     /** Checks the message's data before a task exists, and makes it the method's first argument. */

@@ -38,6 +38,10 @@ export class Skill {
     return this.piping !== undefined;
   }
 
+  existsFor(caller: Caller): boolean {
+    return !this.options.hidden || (caller.kind !== 'anonymous' && !this.scopeLackedBy(caller));
+  }
+
   assertTakesMediaOf(message: Message): void {
     const { inputModes } = this.options;
     if (!inputModes) return;
@@ -50,12 +54,11 @@ export class Skill {
 
   /** Throws unless the caller may begin a turn, as the host always may. Gives the request that its enhancers share. */
   async admit(caller: Caller, message: Message, native?: NativeExchange): Promise<SkillRequest | undefined> {
-    const isHost = caller.kind === 'host';
-    const lacking = isHost ? undefined : this.options.scopes?.find((scope) => !caller.scopes.includes(scope));
+    const lacking = this.scopeLackedBy(caller);
     if (lacking) throw new A2aError('PERMISSION_DENIED', `The skill "${this.id}" needs the scope ${lacking}`);
     if (!(this.handler instanceof EnhancedMethod)) return undefined;
     const request = skillRequestOf(caller, message, native?.request);
-    if (!isHost) await this.handler.guard(request, native?.response);
+    if (caller.kind !== 'host') await this.handler.guard(request, native?.response);
     return request;
   }
 
@@ -79,6 +82,10 @@ export class Skill {
 
   private get piping(): EnhancedMethod | undefined {
     return this.handler instanceof EnhancedMethod && this.handler.hasPipes ? this.handler : undefined;
+  }
+
+  private scopeLackedBy({ kind, scopes }: Caller): string | undefined {
+    return kind === 'host' ? undefined : this.options.scopes?.find((scope) => !scopes.includes(scope));
   }
 
   private valueIn(message: Message): unknown {

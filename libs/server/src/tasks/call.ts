@@ -16,7 +16,9 @@ export interface Call {
   /** The id of the last event that a resuming subscriber has. */
   lastEventId?: string;
   /** The URL at which the caller reaches the `path` option. */
-  publicUrl?(): string;
+  publicUrl?(): string | undefined;
+  /** Keeps a subscription open through questions, until the task ends. */
+  untilEnd?: boolean;
   /** Registers what to do if the caller goes away before it has its answer. */
   onHangUp?(listener: () => void): void;
   /** Is told of the task that the request names, for a reply whose form depends on it. */

@@ -1,5 +1,6 @@
-import { A2aError, type Requests, type Results, type StreamingOperation, type UnaryOperation } from '@a2a/protocol';
+import type { Requests, Results, StreamingOperation, UnaryOperation } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { CardService } from '../cards/card.service.js';
 import { PushConfigs } from '../push/configs/push-configs.js';
 import type { Call } from './call.js';
 import { Conversations } from './conversations.js';
@@ -15,7 +16,7 @@ export class Operations {
   private readonly unary: Unary;
   private readonly streaming: Streaming;
 
-  constructor(tasks: TaskService, conversations: Conversations, push: PushConfigs) {
+  constructor(tasks: TaskService, conversations: Conversations, push: PushConfigs, cards: CardService) {
     this.unary = {
       send: (call, request) => tasks.send(call, request),
       get: (call, request) => tasks.get(call, request),
@@ -25,9 +26,7 @@ export class Operations {
       getPushConfig: (call, request) => push.get(call, request),
       listPushConfigs: (call, request) => push.list(call, request),
       deletePushConfig: (call, request) => push.delete(call, request),
-      extendedCard: () => {
-        throw new A2aError('UNSUPPORTED_OPERATION', 'This agent has no extended card');
-      },
+      extendedCard: (call) => cards.extendedCard(call),
     };
     this.streaming = {
       stream: (call, request) => tasks.stream(call, request),

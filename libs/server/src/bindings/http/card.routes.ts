@@ -1,10 +1,16 @@
+import type { AgentCard } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { AbstractHttpAdapter } from '@nestjs/core';
 import { hash } from 'node:crypto';
+import type { Agent } from '../../agents/agent.js';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { CardService } from '../../cards/card.service.js';
+import { callerErrorOf } from '../caller-error.js';
+import { restErrorOf } from '../rest/rest-format.js';
+import { AgentPaths } from './agent-paths.js';
 import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';
 import { HttpPaths, joinPath } from './http-paths.js';
+import { httpStatusOf } from './request-body.js';
 
 const CARD_NAMES = ['agent-card.json', 'agent.json'];
 
@@ -15,24 +21,36 @@ export class CardRoutes {
     private readonly cards: CardService,
     private readonly registry: AgentRegistry,
     private readonly paths: HttpPaths,
+    private readonly agents: AgentPaths,
   ) {}
 
   register(adapter: AbstractHttpAdapter): void {
-    for (const base of new Set(['', this.paths.mount])) {
+    for (const [base, agent = this.registry.defaultAgent] of this.agents.wellKnownBases()) {
       for (const name of CARD_NAMES) {
         adapter.get(joinPath(base, '.well-known', name), (request: HostRequest, response: HostResponse) =>
-          this.send(new HttpExchange(request, response)),
+          this.send(new HttpExchange(request, response), agent),
         );
       }
     }
   }
 
-  private send(exchange: HttpExchange): void {
-    const card = this.cards.publicCard(this.registry.defaultAgent, this.paths.publicUrl(exchange), exchange.version);
-    const etag = `"${hash('sha256', JSON.stringify(card), 'base64url')}"`;
-    const headers = { etag, 'cache-control': 'public, max-age=300' };
-    exchange.outgoing.appendHeader('vary', 'A2A-Version');
-    if (exchange.header('if-none-match')?.includes(etag)) exchange.writeHead(304, headers).end();
-    else exchange.sendJson(200, card, headers);
+  private async send(exchange: HttpExchange, agent: Agent): Promise<void> {
+    try {
+      const card = await this.cards.publicCard(agent, this.paths.publicUrl(exchange), exchange.version);
+      const tag = tagOf(card);
+      const headers = { etag: card.signatures ? `W/${tag}` : tag, 'cache-control': 'public, max-age=300' };
+      exchange.outgoing.appendHeader('vary', 'A2A-Version');
+      if (exchange.header('if-none-match')?.includes(tag)) exchange.writeHead(304, headers).end();
+      else exchange.sendJson(200, card, headers);
+    } catch (thrown) {
+      const error = callerErrorOf(thrown);
+      exchange.sendJson(httpStatusOf(error), restErrorOf(error));
+    }
   }
+}
+
+/** Two signatures of one card by one key differ, and either will do. */
+function tagOf(card: AgentCard): string {
+  const stable = { ...card, signatures: card.signatures?.map((signature) => signature.protected) };
+  return `"${hash('sha256', JSON.stringify(stable), 'base64url')}"`;
 }

@@ -1,12 +1,16 @@
 import type { RequestMethod, Type } from '@nestjs/common';
-import { METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
+import { METHOD_METADATA, PATH_METADATA, VERSION_METADATA } from '@nestjs/common/constants.js';
 import { MetadataScanner } from '@nestjs/core';
 import { joinPath } from './http-paths.js';
+
+export const CONTROLLERS = Symbol('A2A controllers');
 
 export interface Route {
   method: RequestMethod;
   /** Without the host's global prefix. */
   path: string;
+  /** The handler's own. */
+  version?: string;
 }
 
 type Handler = (...args: unknown[]) => unknown;
@@ -15,8 +19,9 @@ type Handler = (...args: unknown[]) => unknown;
 export function routesOf(controller: Type): Route[] {
   return handlersOf(controller).flatMap(([, handler]) => {
     const method = Reflect.getMetadata(METHOD_METADATA, handler) as RequestMethod;
+    const version = Reflect.getMetadata(VERSION_METADATA, handler) as string | undefined;
     return pathsOf(controller).flatMap((base) =>
-      pathsOf(handler).map((own) => ({ method, path: joinPath(base, own) })),
+      pathsOf(handler).map((own) => ({ method, path: joinPath(base, own), version })),
     );
   });
 }
@@ -32,6 +37,17 @@ export function ownCopyOf(controller: Type): Type {
     (copy.prototype as Record<string, Handler>)[name] = Object.defineProperty(own, 'name', { value: name });
   }
   return copy;
+}
+
+/** A literal colon is declared as Express takes it, behind a backslash. Fastify takes two. */
+export function escapeColonsForFastify(controller: Type): void {
+  for (const [, handler] of handlersOf(controller)) {
+    Reflect.defineMetadata(
+      PATH_METADATA,
+      pathsOf(handler).map((path) => path.replaceAll('\\:', '::')),
+      handler,
+    );
+  }
 }
 
 /** Many guards look for a mark such as `@Public()` on the handler alone, so the handlers get the class's new marks. */

@@ -6,6 +6,8 @@ export type HostRequest = (IncomingMessage | { raw: IncomingMessage }) & {
   protocol?: string;
   host?: string;
   ips?: string[];
+  route?: { path: string };
+  routeOptions?: { url: string };
 };
 export type HostResponse =
   ServerResponse | { raw: ServerResponse; hijack(): void; getHeaders(): Record<string, OutgoingHttpHeaders[string]> };
@@ -25,7 +27,17 @@ export class HttpExchange {
 
   /** The `A2A-Version` that the request asks for, by header or query parameter. */
   get version(): string | undefined {
-    return this.header('a2a-version') ?? (this.query().get('A2A-Version') || undefined);
+    return this.header('a2a-version') ?? this.parameter('A2A-Version');
+  }
+
+  /** The pattern of the route that the request matched. */
+  get route(): string {
+    return this.request.routeOptions?.url ?? this.request.route!.path;
+  }
+
+  /** The `A2A-Extensions` that the request asks for, under the name that 1.0 or 0.3 gives them. */
+  get extensions(): string | undefined {
+    return this.header('a2a-extensions') ?? this.header('x-a2a-extensions') ?? this.parameter('A2A-Extensions');
   }
 
   /** By the host's own `trust proxy` setting. Fastify lists the peer among the addresses, and Express does not. */
@@ -67,5 +79,9 @@ export class HttpExchange {
     const json = JSON.stringify(body);
     const length = Buffer.byteLength(json);
     this.writeHead(status, { 'content-type': 'application/json', 'content-length': length, ...headers }).end(json);
+  }
+
+  private parameter(name: string): string | undefined {
+    return (this.incoming.url?.includes('?') && this.query().get(name)) || undefined;
   }
 }

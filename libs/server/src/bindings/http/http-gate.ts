@@ -4,6 +4,8 @@ import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-hos
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Authenticator } from '../../auth/authenticator.js';
 import type { Origin } from '../dispatcher.js';
+import { extensionsIn } from '../service-parameters.js';
+import { AgentPaths } from './agent-paths.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths } from './http-paths.js';
 
@@ -11,6 +13,7 @@ import { HttpPaths } from './http-paths.js';
 @Injectable()
 export class HttpGate {
   constructor(
+    private readonly agents: AgentPaths,
     private readonly authenticator: Authenticator,
     private readonly paths: HttpPaths,
   ) {}
@@ -20,8 +23,10 @@ export class HttpGate {
     const handler = (controller.prototype as T)[method] as () => unknown;
     const context = new ExecutionContextHost([exchange.request, exchange.response], controller, handler);
     return {
+      agent: this.agents.agentAt(exchange),
       caller: await this.authenticator.identify(context),
       native: exchange,
+      extensions: extensionsIn(exchange.extensions),
       lastEventId: exchange.header('last-event-id'),
       publicUrl: () => this.paths.publicUrl(exchange),
       onHangUp: (listener) => exchange.onClose(listener),

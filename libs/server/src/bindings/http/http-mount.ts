@@ -1,17 +1,21 @@
 import { Inject, Injectable, RequestMethod, type Type } from '@nestjs/common';
 import { PATH_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost } from '@nestjs/core';
+import type { Server } from 'node:http';
+import { pathToRegexp } from 'path-to-regexp';
 import { ConsoleRoutes } from '../../console/console.routes.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { routeUpgrades } from '../websocket/upgrades.js';
+import { AgentPaths } from './agent-paths.js';
+import { bindingOf } from './binding-controller.decorator.js';
 import { BodyClaim } from './body-claim.js';
 import { CardRoutes } from './card.routes.js';
-import { decorateController, routesOf } from './controller-routes.js';
+import { CONTROLLERS, decorateController, escapeColonsForFastify, routesOf } from './controller-routes.js';
+import { HostRoutes } from './host-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
 import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
-
-export const CONTROLLERS = Symbol('A2A controllers');
 
 /**
  * Puts the module's routes on the host's HTTP server, and leaves every other route as it was. Each `@Post()` route of
@@ -25,6 +29,8 @@ export class HttpMount {
     @Inject(SETTINGS) private readonly settings: Settings,
     @Inject(CONTROLLERS) private readonly controllers: Type[],
     private readonly paths: HttpPaths,
+    private readonly agents: AgentPaths,
+    private readonly hostRoutes: HostRoutes,
     private readonly cards: CardRoutes,
     private readonly jwks: JwksRoutes,
     private readonly console: ConsoleRoutes,
@@ -39,12 +45,15 @@ export class HttpMount {
     for (const controller of this.controllers) {
       Reflect.defineMetadata(
         PATH_METADATA,
-        serves && isServed(controller, this.settings) ? this.settings.path : [],
+        serves && isServed(controller, this.settings) ? this.agents.basesOf(controller) : [],
         controller,
       );
       decorateController(controller, this.settings.controllerDecorators);
     }
     if (!serves) return;
+    this.hostRoutes.assertClearOf(this.controllers);
+    if (this.adapterHost.httpAdapter.getType() === 'fastify') this.controllers.forEach(escapeColonsForFastify);
+    this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
     const posts = routes.filter(({ method }) => method === RequestMethod.POST);
@@ -52,5 +61,12 @@ export class HttpMount {
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
     this.console.register(this.adapterHost.httpAdapter);
+  }
+
+  private takeUpgrades(): void {
+    const routes = this.controllers.filter((controller) => bindingOf(controller) === 'webSocket').flatMap(routesOf);
+    if (routes.length === 0) return;
+    const { regexp } = pathToRegexp(routes.map(({ path }) => this.paths.served(path)));
+    routeUpgrades(this.adapterHost.httpAdapter.getHttpServer() as Server, regexp);
   }
 }

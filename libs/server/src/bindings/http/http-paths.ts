@@ -34,7 +34,9 @@ export class HttpPaths {
     if (!this.isExcluded) return;
     const { exclude = [], ...options } = this.config.getGlobalPrefixOptions();
     const own = routes.map(({ method, path }) => {
-      return { path, requestMethod: method, pathRegex: pathToRegexp(path || '/').regexp };
+      // Nest tests this against a route's pattern, and not against a URL.
+      const literal = path.replace(/[\\:*{}]/g, '\\$&') || '/';
+      return { path, requestMethod: method, pathRegex: pathToRegexp(literal).regexp };
     });
     this.config.setGlobalPrefixOptions({ ...options, exclude: [...exclude, ...own] });
   }

@@ -3,19 +3,20 @@ import { Injectable } from '@nestjs/common';
 import type { AbstractHttpAdapter } from '@nestjs/core';
 import { KeyStore } from '../../push/keys/key.store.js';
 import { callerErrorOf } from '../caller-error.js';
+import { AgentPaths } from './agent-paths.js';
 import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';
-import { HttpPaths, joinPath } from './http-paths.js';
+import { joinPath } from './http-paths.js';
 
 /** Serves the public keys. Like the card, they are for those who have no credentials, and meet no guard. */
 @Injectable()
 export class JwksRoutes {
   constructor(
     private readonly keys: KeyStore,
-    private readonly paths: HttpPaths,
+    private readonly agents: AgentPaths,
   ) {}
 
   register(adapter: AbstractHttpAdapter): void {
-    for (const base of new Set(['', this.paths.mount])) {
+    for (const base of this.agents.wellKnownBases().keys()) {
       adapter.get(joinPath(base, '.well-known/jwks.json'), (request: HostRequest, response: HostResponse) =>
         this.send(new HttpExchange(request, response)),
       );

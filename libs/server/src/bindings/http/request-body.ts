@@ -1,4 +1,4 @@
-import { A2aError, essenceOf, parseJson } from '@a2a/protocol';
+import { A2aError, ERROR_CODES, essenceOf, parseJson } from '@a2a/protocol';
 import type { IncomingMessage } from 'node:http';
 import readRawBody from 'raw-body';
 import type { ClaimedBody } from './body-claim.js';
@@ -7,6 +7,17 @@ import type { ClaimedBody } from './body-claim.js';
 export interface RequestBody {
   json?: unknown;
   error?: A2aError;
+}
+
+/** About the request itself. The specification's 400 for this reason is about the parts of a message. */
+export class UnsupportedBodyType extends A2aError {
+  constructor() {
+    super('CONTENT_TYPE_NOT_SUPPORTED', 'The request must have the Content-Type application/json');
+  }
+}
+
+export function httpStatusOf(error: A2aError): number {
+  return error instanceof UnsupportedBodyType ? 415 : ERROR_CODES[error.reason].http;
 }
 
 const bodies = new WeakMap<IncomingMessage, RequestBody>();
@@ -30,9 +41,7 @@ export function capturedBody(request: IncomingMessage): RequestBody {
 function jsonOf({ headers }: IncomingMessage, bytes: Buffer): unknown {
   const { 'content-type': type = '', 'content-encoding': encoding } = headers;
   // A web page can post other types to a local agent without asking first.
-  if (!/^application\/([\w.-]+\+)?json$/.test(essenceOf(type))) {
-    throw new A2aError('CONTENT_TYPE_NOT_SUPPORTED', 'The request must have the Content-Type application/json');
-  }
+  if (!/^application\/([\w.-]+\+)?json$/.test(essenceOf(type))) throw new UnsupportedBodyType();
   if (encoding && encoding !== 'identity') throw new A2aError('INVALID_REQUEST', 'The request must not be compressed');
   return parseJson(bytes);
 }

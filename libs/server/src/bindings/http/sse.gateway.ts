@@ -5,12 +5,14 @@ import { succeedsWithin } from '../../concurrency/within.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { StreamEntry } from '../../tasks/task-stream.js';
 import { callerErrorOf } from '../caller-error.js';
+import { drained } from './drained.js';
 import type { HttpExchange } from './http-exchange.js';
 
 /** How a binding says entries and errors. */
 export interface SseFormat {
   /** Whether a frame is its data line alone, with no id to resume from. */
   bare?: boolean;
+  headers?: Record<string, string>;
   results(entry: StreamEntry): unknown[];
   error(error: A2aError): unknown;
 }
@@ -42,7 +44,7 @@ export class SseGateway {
   }
 
   async send(exchange: HttpExchange, stream: AsyncIterable<StreamEntry[]>, format: SseFormat): Promise<void> {
-    const response = exchange.writeHead(200, HEADERS);
+    const response = exchange.writeHead(200, { ...HEADERS, ...format.headers });
     this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);
     try {
       for await (const batch of stream) {
@@ -84,15 +86,4 @@ function framesOf(entry: StreamEntry, format: SseFormat): string {
 
 function frameOf(data: unknown): string {
   return `data: ${JSON.stringify(data)}\n\n`;
-}
-
-function drained(response: ServerResponse): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      response.off('drain', done).off('close', done);
-      resolve();
-    };
-    if (response.destroyed) resolve();
-    else response.on('drain', done).on('close', done);
-  });
 }

@@ -1,17 +1,19 @@
-import { ERROR_CODES, type A2aError } from '@a2a/protocol';
+import type { A2aError } from '@a2a/protocol';
 import { Post, Req, Res } from '@nestjs/common';
 import { callerErrorOf } from '../caller-error.js';
+import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
+import { httpStatusOf, UnsupportedBodyType } from '../http/request-body.js';
 import { SseGateway } from '../http/sse.gateway.js';
-import { A2aController } from '../http/a2a-controller.decorator.js';
+import { extensionHeaders } from '../service-parameters.js';
 import { errorReply, idOf, requestOf, resultReply, type JsonRpcId } from './envelope.js';
 import { JsonRpcDispatcher } from './json-rpc.dispatcher.js';
 
 /** Errors that proxies and HTTP clients act on. Every other JSON-RPC reply has the status 200. */
 const HTTP_LEVEL = new Set(['UNAUTHENTICATED', 'PERMISSION_DENIED', 'REQUEST_TOO_LARGE', 'UNAVAILABLE']);
 
-@A2aController()
+@BindingController('jsonRpc')
 export class JsonRpcController {
   constructor(
     private readonly gate: HttpGate,
@@ -20,7 +22,7 @@ export class JsonRpcController {
   ) {}
 
   /** Writes its own response, which the host's interceptors and filters therefore cannot reshape. */
-  @Post()
+  @Post(['', 'rpc'])
   async handle(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
     const exchange = new HttpExchange(request, response);
     let id: JsonRpcId = null;
@@ -30,8 +32,10 @@ export class JsonRpcController {
       const origin = await this.gate.admit(exchange, JsonRpcController, 'handle');
       if (body.error) throw body.error;
       const reply = await this.dispatcher.dispatch(requestOf(body.json), exchange.version, origin);
-      if ('result' in reply) return exchange.sendJson(200, resultReply(id, reply.result));
+      const headers = extensionHeaders(reply);
+      if ('result' in reply) return exchange.sendJson(200, resultReply(id, reply.result), headers);
       void this.sse.send(exchange, reply.stream, {
+        headers,
         bare: reply.dialect.version === '0.1',
         results: ({ event, final }) => reply.write(event, final).map((result) => resultReply(id, result)),
         error: (error) => errorReply(id, error),
@@ -43,6 +47,6 @@ export class JsonRpcController {
   }
 }
 
-function statusOf({ reason }: A2aError): number {
-  return HTTP_LEVEL.has(reason) ? ERROR_CODES[reason].http : 200;
+function statusOf(error: A2aError): number {
+  return HTTP_LEVEL.has(error.reason) || error instanceof UnsupportedBodyType ? httpStatusOf(error) : 200;
 }

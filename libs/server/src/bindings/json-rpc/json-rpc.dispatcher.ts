@@ -1,4 +1,4 @@
-import { resolveMethod } from '@a2a/protocol';
+import { isStreaming, resolveMethod } from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { Dispatcher, type Origin, type Reply } from '../dispatcher.js';
@@ -11,6 +11,10 @@ export class JsonRpcDispatcher {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly dispatcher: Dispatcher,
   ) {}
+
+  streams(method: string, requestedVersion: string | undefined): boolean {
+    return isStreaming(resolveMethod(method, requestedVersion, this.settings.versions).operation);
+  }
 
   dispatch({ method, params }: JsonRpcRequest, requestedVersion: string | undefined, origin: Origin): Promise<Reply> {
     return this.dispatcher.dispatch(

@@ -21,7 +21,7 @@ export interface NativeExchange {
 }
 
 /** For a call that did not come over HTTP, or whose request stayed in another process. */
-function blankRequest(): object {
+export function blankRequest(): object {
   const noHeader = (): undefined => undefined;
   const line = { method: 'POST', url: '/', originalUrl: '/', path: '/' };
   return { ...line, headers: {}, params: {}, query: {}, body: {}, get: noHeader, header: noHeader };

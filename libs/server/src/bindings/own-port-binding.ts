@@ -1,0 +1,34 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
+import type { AddressInfo, Server } from 'node:net';
+import { Server as TlsServer } from 'node:tls';
+import { AgentInterfaces } from '../cards/agent-interfaces.js';
+import { Lifecycle } from '../lifecycle.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { DetachedGate } from './detached-gate.js';
+import { Dispatcher } from './dispatcher.js';
+import { HttpPaths } from './http/http-paths.js';
+
+/** What a binding that listens on a port of its own, from a module of its own, needs of the engine. */
+@Injectable()
+export class OwnPortBinding {
+  constructor(
+    @Inject(SETTINGS) readonly settings: Settings,
+    readonly gate: DetachedGate,
+    readonly dispatcher: Dispatcher,
+    readonly interfaces: AgentInterfaces,
+    readonly lifecycle: Lifecycle,
+    private readonly paths: HttpPaths,
+    private readonly adapterHost: HttpAdapterHost,
+  ) {}
+
+  /** Where a caller who knows this machine by `hostname` finds the HTTP endpoints, if there are any. */
+  mountUrl(hostname: string): string | undefined {
+    if (this.settings.publicUrl) return this.settings.publicUrl.replace(/\/+$/, '');
+    const server = (this.adapterHost.httpAdapter as AbstractHttpAdapter | null)?.getHttpServer() as Server | undefined;
+    const port = (server?.address() as AddressInfo | null)?.port;
+    return port
+      ? `${server instanceof TlsServer ? 'https' : 'http'}://${hostname}:${port}${this.paths.mount}`
+      : undefined;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Socket } from 'node:net';
+import type { WebSocket } from 'ws';
+import { succeedsWithin } from '../../concurrency/within.js';
+import { drained } from '../http/drained.js';
+
+export const CloseCode = { GoingAway: 1001, UnsupportedData: 1003, AuthenticationRequired: 4001 } as const;
+
+const CLOSE_MS = 300;
+const SILENT_BEATS = 4;
+
+/** JSON messages over one WebSocket, at no greater cost in memory however slowly the peer reads. */
+export class Channel {
+  readonly closed: Promise<void>;
+  /** Set while the peer is behind with its reading. */
+  backlog?: Promise<void>;
+  private silentBeats = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly connection: Socket,
+  ) {
+    this.closed = new Promise((resolve) => socket.on('close', () => resolve()));
+    // A fault in the framing, which the library has answered with its close code.
+    socket.on('error', () => {});
+    const heard = (): void => void (this.silentBeats = 0);
+    connection.on('data', heard).on('drain', heard);
+  }
+
+  get protocol(): string {
+    return this.socket.protocol;
+  }
+
+  onMessage(listener: (bytes: Buffer) => void): void {
+    this.socket.on('message', (bytes: Buffer, isBinary) => {
+      if (isBinary) void this.close(CloseCode.UnsupportedData, 'Messages must be text');
+      else if (this.socket.readyState === this.socket.OPEN) listener(bytes);
+    });
+  }
+
+  send(message: object): void {
+    const { socket, connection } = this;
+    if (socket.readyState !== socket.OPEN) return;
+    // What one commit gives to many requests goes out in one write.
+    if (!connection.writableCorked) {
+      connection.cork();
+      process.nextTick(() => connection.uncork());
+    }
+    socket.send(JSON.stringify(message));
+    if (!connection.writableNeedDrain || this.backlog) return;
+    socket.pause();
+    this.backlog = drained(connection).then(() => {
+      this.backlog = undefined;
+      socket.resume();
+    });
+  }
+
+  /** Pings, and drops a peer that has long neither written nor read. */
+  beat(): void {
+    if (++this.silentBeats > SILENT_BEATS) this.socket.terminate();
+    else this.socket.ping();
+  }
+
+  async close(code: number, reason: string): Promise<void> {
+    this.socket.close(code, reason);
+    if (!(await succeedsWithin(CLOSE_MS, this.closed))) this.socket.terminate();
+  }
+}

@@ -1,0 +1,48 @@
+import { A2aError, dialectFor } from '@a2a/protocol';
+import { Get, Inject, Req, Res } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { callerErrorOf } from '../caller-error.js';
+import { BindingController } from '../http/binding-controller.decorator.js';
+import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpGate } from '../http/http-gate.js';
+import { httpStatusOf } from '../http/request-body.js';
+import { restErrorOf } from '../rest/rest-format.js';
+import { isUpgrade } from './upgrades.js';
+import { WebSocketGateway } from './websocket.gateway.js';
+
+/** Decides on a WebSocket handshake, which has come through the host's middleware and guards like any request. */
+@BindingController('webSocket')
+export class WebSocketController {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly gate: HttpGate,
+    private readonly gateway: WebSocketGateway,
+  ) {}
+
+  @Get('ws')
+  async connect(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+    const exchange = new HttpExchange(request, response);
+    try {
+      this.assertAllowedOrigin(exchange);
+      const origin = await this.gate.admit(exchange, WebSocketController, 'connect');
+      if (!isUpgrade(exchange.incoming)) throw new A2aError('INVALID_REQUEST', 'This endpoint takes only WebSockets');
+      const { version } = exchange;
+      await this.gateway.accept(exchange, origin, version && dialectFor(version, this.settings.versions).version);
+    } catch (thrown) {
+      const error = callerErrorOf(thrown);
+      exchange.sendJson(httpStatusOf(error), restErrorOf(error), this.gate.headersFor(error));
+    }
+  }
+
+  /** Browsers let any page open a WebSocket, with the visitor's cookies and from inside the visitor's network. */
+  private assertAllowedOrigin(exchange: HttpExchange): void {
+    const origin = exchange.header('origin');
+    if (origin === undefined) return;
+    const { publicUrl, bindings } = this.settings;
+    const listed = typeof bindings.webSocket === 'object' ? bindings.webSocket.origins : [];
+    // By host alone, since the scheme is unknown behind a proxy that ends TLS.
+    const isOwn = URL.canParse(origin) && new URL(origin).host === exchange.request.host;
+    if (isOwn || listed.includes(origin) || (publicUrl && new URL(publicUrl).origin === origin)) return;
+    throw new A2aError('PERMISSION_DENIED', 'Pages of this origin may not connect');
+  }
+}
