@@ -34,6 +34,7 @@ export type { AuthOptions } from './options/auth.options.js';
 export type { DatabaseOptions } from './options/database.options.js';
 export { a2aConfig, optionsFromEnvironment, type A2aEnvironmentOptions } from './options/environment.js';
 export type { A2aModuleOptions } from './options/module.options.js';
+export { optionSchemas } from './options/option-schemas.js';
 export type { RotationOptions } from './push/keys/key.store.js';
 export type { DeliveryFilter, WebhookDelivery } from './push/webhook-deliveries.js';
 export { AgentSkill } from './skills/agent-skill.decorator.js';

@@ -55,7 +55,12 @@ export class AgentRegistry {
   /** Throws, naming the class and method, if a skill is declared wrongly. */
   async loadSkills(): Promise<void> {
     this.loadFeatureAgents();
-    for (const declared of this.explorer.explore()) await this.add(declared);
+    const agents = [...this.byId.values()];
+    const included = agents.map(({ settings }) => this.explorer.modulesUnder(settings.include ?? []));
+    for (const skill of this.explorer.explore()) {
+      const owners = agents.filter((_agent, index) => included[index].has(skill.module));
+      await this.add(skill, owners.length > 0 ? owners : [this.defaultAgent]);
+    }
   }
 
   private addAgent(settings: AgentSettings): Agent {
@@ -68,10 +73,10 @@ export class AgentRegistry {
     return agent;
   }
 
-  private async add({ origin, options: given, handler }: DeclaredSkill): Promise<void> {
+  private async add({ origin, options: given, handler }: DeclaredSkill, owners: Agent[]): Promise<void> {
     const declared = checked(skillOptions, given, `skill options on ${origin}`);
-    const agent = declared.agent ? this.agents.get(declared.agent) : this.defaultAgent;
-    if (!agent) {
+    const named = declared.agent === undefined ? undefined : this.agents.get(declared.agent);
+    if (declared.agent && !named) {
       throw new Error(
         `${origin} names the agent "${declared.agent}". The agents are: ${[...this.agents.keys()].join(', ')}`,
       );
@@ -81,7 +86,9 @@ export class AgentRegistry {
       (await compileSchema(declared.input).catch((error: Error) => {
         throw new Error(`Invalid input on ${origin}: ${error.message}`, { cause: error });
       }));
-    const options = { ...declared, inputModes: declared.inputModes ?? agent.settings.inputModes };
-    agent.add(new Skill(agent.id, options, origin, handler, input));
+    for (const agent of named ? [named] : owners) {
+      const options = { ...declared, inputModes: declared.inputModes ?? agent.settings.inputModes };
+      agent.add(new Skill(agent.id, options, origin, handler, input));
+    }
   }
 }

@@ -1,4 +1,5 @@
 import type { Message } from '@a2a/protocol';
+import type { Type } from '@nestjs/common';
 import { z } from 'zod';
 import type { Caller } from '../auth/caller.js';
 import { callable, httpUrl, text } from './schema-types.js';
@@ -43,6 +44,8 @@ export const agentOptions = z.strictObject({
   /** The protocol extensions that callers may activate. A skill finds the active ones in `task.extensions`. */
   extensions: z.array(extension).default([]),
   router: callable<SkillRouter>().optional(),
+  /** The skills of these modules, and of those that they import, join this agent unless they name one. */
+  include: z.array(callable<Type>()).optional(),
 });
 
 /** An agent other than the default one. */

@@ -11,9 +11,13 @@ export function callable<T>(): z.ZodCustom<T, T> {
   return z.custom<T>((value) => typeof value === 'function', 'must be a function');
 }
 
+const WORDING: z.core.ParseContext<z.core.$ZodIssue> = {
+  error: ({ input }) => (input === undefined ? 'is required' : undefined),
+};
+
 /** Checks a value, and throws one error that gives the path of every mistake. */
 export function checked<T>(schema: z.ZodType<T>, value: unknown, subject: string): T {
-  const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? 'is required' : undefined) });
+  const result = schema.safeParse(value, WORDING);
   if (result.success) return result.data;
   const lines = mistakesOf(result.error.issues).map(({ path, message }) => `\n  ${path.join('.')}: ${message}`);
   throw new Error(`Invalid ${subject}:${lines.join('')}`);
@@ -24,6 +28,11 @@ export interface Mistake {
   message: string;
 }
 
+/** What `checked` would report, as data. */
+export function mistakesIn(schema: z.ZodType, value: unknown): Mistake[] {
+  return mistakesOf(schema.safeParse(value, WORDING).error?.issues ?? []);
+}
+
 /** Flattens issues. Where a value may take several forms, reports those of the form that was evidently meant. */
 export function mistakesOf(issues: readonly z.core.$ZodIssue[], base: PropertyKey[] = []): Mistake[] {
   return issues.flatMap((issue): Mistake[] => {
@@ -31,11 +40,22 @@ export function mistakesOf(issues: readonly z.core.$ZodIssue[], base: PropertyKe
     if (issue.code === 'unrecognized_keys') {
       return issue.keys.map((key) => ({ path: [...path, key], message: 'is not a known option' }));
     }
-    const meant = issue.code === 'invalid_union' && issue.errors.find((form) => !form.some(rulesOutForm));
+    if (issue.code === 'invalid_key') return mistakesOf(issue.issues, path);
+    const meant = issue.code === 'invalid_union' && formMeant(issue.errors);
     return meant ? mistakesOf(meant, path) : [{ path: path.length > 0 ? path : ['options'], message: issue.message }];
   });
 }
 
-function rulesOutForm(issue: z.core.$ZodIssue): boolean {
-  return issue.path.length === 0;
+/** The form that only has mistakes inside it, or else the single one that the value comes closest to. */
+function formMeant(forms: z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefined {
+  const fitting = forms.find((form) => form.every(({ path }) => path.length > 0));
+  if (fitting) return fitting;
+  const unknownKeysOf = (form: z.core.$ZodIssue[]): number =>
+    form.reduce((sum, issue) => {
+      if (issue.path.length > 0) return sum;
+      return sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : Infinity);
+    }, 0);
+  const fewest = Math.min(...forms.map(unknownKeysOf));
+  const closest = forms.filter((form) => unknownKeysOf(form) === fewest);
+  return closest.length === 1 && fewest < Infinity ? closest[0] : undefined;
 }

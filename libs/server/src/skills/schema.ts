@@ -73,7 +73,7 @@ export async function jsonSchemaCheck(jsonSchema: object): Promise<Check> {
 }
 
 /** The value that a message gives for a schema: its data part, its JSON file, or its text as JSON, or its text as it is. */
-export async function valueOf(message: Message, check: Check, root: string): Promise<unknown> {
+export async function valueOf(message: Pick<Message, 'parts'>, check: Check, root: string): Promise<unknown> {
   let violations: FieldViolation[] | undefined;
   for (const candidate of candidatesOf(message, root)) {
     const verdict = await check(candidate, root);
@@ -83,7 +83,7 @@ export async function valueOf(message: Message, check: Check, root: string): Pro
   throw A2aError.invalidParams(...violations!.slice(0, MAX_VIOLATIONS));
 }
 
-function candidatesOf(message: Message, root: string): unknown[] {
+function candidatesOf(message: Pick<Message, 'parts'>, root: string): unknown[] {
   const data = dataOf(message);
   if (data !== undefined) return [data];
   const file = message.parts.find((part) => part.raw && mediaTypeOf(part) === 'application/json')?.raw;

@@ -1,6 +1,6 @@
-import { Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger, type Type } from '@nestjs/common';
 import { SCOPE_OPTIONS_METADATA } from '@nestjs/common/constants.js';
-import { ApplicationConfig, DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer } from '@nestjs/core';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
@@ -12,6 +12,8 @@ export interface DeclaredSkill {
   /** Not yet checked. */
   options: unknown;
   handler: SkillHandler | EnhancedMethod;
+  /** The module that provides it. */
+  module?: object;
 }
 
 /** The names under which hosts mark who may call a handler. */
@@ -26,6 +28,7 @@ export class SkillExplorer {
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
     private readonly config: ApplicationConfig,
+    private readonly modules: ModulesContainer,
   ) {}
 
   explore(): DeclaredSkill[] {
@@ -42,8 +45,16 @@ export class SkillExplorer {
       return [
         ...definitions.map(({ options, handler }) => ({ origin, options, handler })),
         ...this.methodsOf(wrapper as InstanceWrapper<object>),
-      ];
+      ].map((skill) => ({ ...skill, module: wrapper.host }));
     });
+  }
+
+  /** The modules of these classes, and all that they import. */
+  modulesUnder(classes: Type[]): ReadonlySet<object | undefined> {
+    const found = new Set([...this.modules.values()].filter(({ metatype }) => classes.includes(metatype)));
+    // Nest counts every global module among each module's imports.
+    for (const { imports } of found) for (const imported of imports) if (!imported.isGlobal) found.add(imported);
+    return found;
   }
 
   private methodsOf(wrapper: InstanceWrapper<object>): DeclaredSkill[] {
