@@ -11,6 +11,7 @@ export default {
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp',
     '^@a2a/protocol$': '<rootDir>/libs/protocol/src/index.ts',
     '^nest-a2a$': '<rootDir>/libs/server/src/index.ts',
+    '^nest-a2a/client/(\\w+)$': '<rootDir>/libs/client/src/$1.ts',
     '^nest-a2a/(\\w+)$': '<rootDir>/libs/$1/src/index.ts',
   },
   transform: {

@@ -39,11 +39,11 @@ const agent = z.preprocess(
   shared.extend({ url, endpoint: url.optional(), auth: auth.optional() }),
 );
 
-const schema = z.strictObject({ agents: z.record(text, agent), defaults: shared.optional() });
+export const clientModuleOptions = z.strictObject({ agents: z.record(text, agent), defaults: shared.optional() });
 
 /** Checks options that came from configuration, and gives each agent's with the defaults applied. */
 export function agentOptionsOf(options: A2aClientModuleOptions): A2aClientOptions[] {
-  const { data, error } = schema.safeParse(options);
+  const { data, error } = clientModuleOptions.safeParse(options);
   if (error) throw new TypeError(`Invalid A2aClientModule options:\n${z.prettifyError(error)}`);
   return Object.entries(data.agents).map(([name, own]) => ({ ...data.defaults, ...own, name }) as A2aClientOptions);
 }

@@ -1,0 +1,33 @@
+// nest-a2a/client/plain: the client without its Nest module, for programs that should not load Nest.
+export {
+  dataOf,
+  isActive,
+  isTerminal,
+  isWaiting,
+  stateName,
+  TaskFold,
+  TaskState,
+  textOf,
+  type AgentCard,
+  type Artifact,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Message,
+  type Part,
+  type PushConfig,
+  type SendMessageResponse,
+  type StreamResponse,
+  type Task,
+  type TaskStatus,
+} from '@a2a/protocol';
+export { A2aClient } from './a2a.client.js';
+export * from './card.js';
+export type {
+  A2aClientOptions,
+  CallOptions,
+  ClientAuth,
+  MessageInput,
+  SendOptions,
+  TokenProvider,
+} from './client.options.js';
+export { replyText } from './reply-text.js';
