@@ -13,6 +13,7 @@ export { freePort, listenOnLoopback, LOOPBACK } from './loopback.js';
 export { canStartPostgres, PostgresCluster, unprivilegedUser } from './postgres-cluster.js';
 export { PROBE, Program, SAMPLE_AGENT, type Environment } from './program.js';
 export { canStartRedis, createRedis, hasRedis, RedisServer, type TestRedis } from './redis.js';
+export { PROMPT_TOKENS, ScriptedModel, TOKEN, type ChatRequest, type ModelReply } from './scripted-model.js';
 export { removeFolder, scratchFolder } from './scratch.js';
 export { skipUnless } from './skip.js';
 export { gate, until, type Gate } from './until.js';

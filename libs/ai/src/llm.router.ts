@@ -1,0 +1,57 @@
+import { Logger } from '@nestjs/common';
+import type { RoutingRequest, SkillRouter } from 'nest-a2a';
+import { z } from 'zod';
+import { checked, text, timerMs } from '../../server/src/options/schema-types.js';
+import { describedSchema } from './described-schema.js';
+import { Model } from './models/model.js';
+import { callOptions, modelOptions } from './models/model.options.js';
+import { clipped, plainTextOf } from './prompt/content.js';
+import { formatInstructions, readAnswer } from './prompt/structured-answer.js';
+
+export const llmRouterOptions = z.strictObject({
+  model: modelOptions,
+  /** Advice on how to choose, beyond the skills' descriptions and examples. */
+  instructions: text.optional(),
+  ...callOptions,
+  /** The caller is waiting for its task meanwhile. */
+  retries: callOptions.retries.default(0),
+  timeoutMs: timerMs.default(30_000),
+});
+
+export type LlmRouterOptions = z.input<typeof llmRouterOptions>;
+
+const MESSAGE_CHARACTERS = 4000;
+const logger = new Logger('A2aRouter');
+
+/** An agent's `router` that lets a model choose the skill. When the model fails to, the default skill is taken. */
+export function llmRouter(options: LlmRouterOptions): SkillRouter {
+  const settings = checked(llmRouterOptions, options, 'options of the LLM router');
+  const loading = Model.load(settings);
+  loading.catch((error: Error) => logger.error(error.message));
+
+  async function choose({ message, skills }: RoutingRequest): Promise<string> {
+    const choice = z.object({ skill: z.enum(skills.map(({ id }) => id)) });
+    const format = await describedSchema(choice, 'The choice');
+    const catalogue = skills.map(({ id, description, examples }) => JSON.stringify({ id, description, examples }));
+    const task = "Choose the skill that should handle the user's message. Do not answer the message. The skills are:";
+    const reply = await (
+      await loading
+    ).call({
+      system: [task, ...catalogue, settings.instructions, formatInstructions(format)].filter(Boolean).join('\n'),
+      messages: [{ role: 'user', content: clipped(plainTextOf(message.parts), MESSAGE_CHARACTERS) }],
+      format: format.jsonSchema,
+      signal: AbortSignal.timeout(settings.timeoutMs),
+    });
+    const verdict = await readAnswer(reply.text, format);
+    if ('violations' in verdict) throw new Error('The model named none of the skills');
+    return (verdict.value as z.output<typeof choice>).skill;
+  }
+
+  return async (request) => {
+    if (request.skills.length < 2) return undefined;
+    return choose(request).catch((error: Error) => {
+      logger.warn(`No skill was chosen. ${error.message}`);
+      return undefined;
+    });
+  };
+}

@@ -1,0 +1,61 @@
+import { SkillError } from 'nest-a2a';
+
+/** The fields of the AI SDK's errors, and of the network errors under them. */
+interface Thrown {
+  message?: string;
+  statusCode?: number;
+  responseBody?: string;
+  code?: unknown;
+  functionality?: string;
+  lastError?: Thrown;
+  cause?: Thrown;
+}
+
+/** Refusals that callers or operators can act on, by what providers say. */
+const KNOWN_REFUSALS: [RegExp, string][] = [
+  [/insufficient_quota/, 'has used up its quota at the provider'],
+  [/not support tools|tools param requires|tool choice requires/i, 'does not support tools'],
+  [/context[ _](length|size|window)|prompt is too long/i, 'cannot take this much input'],
+  [/not support (image|vision|multimodal)|image(_url| input) is (only|not) supported/i, 'cannot take images'],
+];
+
+/**
+ * A model call that failed. Providers quote keys and prompts in their errors, so the message has none of their words,
+ * and `detail` is for the log only.
+ */
+export class ModelFailure extends SkillError {
+  readonly detail: string;
+  /** The same call may succeed later. */
+  readonly transient: boolean;
+
+  constructor(modelId: string, thrown: unknown, secrets: string[]) {
+    const error = (thrown as Thrown | undefined)?.lastError ?? (Object(thrown) as Thrown);
+    const [problem, transient] = diagnose(error);
+    super(`The model ${modelId} ${problem}`);
+    this.transient = transient;
+    const said = isKeyRefusal(error) ? 'the answer is left out, since it may quote the key' : (error.message ?? '');
+    this.detail = secrets.reduce((text, secret) => text.replaceAll(secret, '[secret]'), said).slice(0, 1000);
+  }
+}
+
+function diagnose(error: Thrown): [problem: string, transient: boolean] {
+  const { statusCode: status = 200, message, responseBody, functionality } = error;
+  if (functionality) return [`cannot take this message (unsupported: ${functionality.slice(0, 100)})`, false];
+  if (isKeyRefusal(error)) return [`cannot be used: its provider refused the API key (HTTP ${status})`, false];
+  const known = KNOWN_REFUSALS.find(([pattern]) => pattern.test(`${message} ${responseBody}`));
+  if (known) return [known[1], false];
+  if (status === 404) return ["was not found (HTTP 404). Check the model's name and the base URL", false];
+  if (status === 429) return ['is rate-limited by its provider (HTTP 429). Try again later', true];
+  if (status >= 500) return [`is unavailable: its provider answered HTTP ${status}. Try again later`, true];
+  if (status >= 400) return [`refused the request (HTTP ${status}). The agent's log has the reason`, false];
+  const code = error.statusCode === undefined ? networkCodeOf(error.cause) : undefined;
+  return [code ? `cannot be reached (${code})` : "gave no complete answer. The agent's log has the reason", true];
+}
+
+function isKeyRefusal({ statusCode }: Thrown): boolean {
+  return statusCode === 401 || statusCode === 403;
+}
+
+function networkCodeOf(error: Thrown | undefined): string | undefined {
+  return typeof error?.code === 'string' ? error.code : error && networkCodeOf(error.cause);
+}

@@ -1,0 +1,156 @@
+import { acceptsMediaType, isJsonObject } from '@a2a/protocol';
+import { Logger } from '@nestjs/common';
+import type * as Sdk from 'ai';
+import { importPeer } from '../peers.js';
+import type { Tool } from '../tools/tool.js';
+import { endpointModel, secretsOf } from './endpoint-model.js';
+import { ModelFailure } from './model.failure.js';
+import type { ModelSettings } from './model.options.js';
+
+export interface TokenUsage {
+  inputTokens: number;
+  outputTokens: number;
+  totalTokens: number;
+}
+
+export interface ModelRequest {
+  system?: string;
+  messages: Sdk.ModelMessage[];
+  tools?: Pick<Tool, 'name' | 'description' | 'jsonSchema'>[];
+  /** The model may not call the tools, though earlier messages refer to them. */
+  mustAnswer?: boolean;
+  /** The JSON Schema that the answer should meet. */
+  format?: object;
+  signal: AbortSignal;
+  onText?(text: string): Promise<void>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Undefined where the model wrote something other than a JSON object. */
+  input?: Record<string, unknown>;
+}
+
+/** Plain data, so that a step can store it. */
+export interface ModelReply {
+  text: string;
+  toolCalls: ToolCall[];
+  /** The reply as the next request repeats it. */
+  messages: Sdk.ModelMessage[];
+  finishReason: string;
+  /** Absent where the provider reports none. */
+  usage?: TokenUsage;
+}
+
+type LanguageModel = Exclude<Sdk.LanguageModel, string>;
+type StreamPart = Sdk.TextStreamPart<Sdk.ToolSet>;
+
+/** OpenAI's strict mode refuses a schema with optional fields. Answers are checked here in any case. */
+const LENIENT = { strictJsonSchema: false };
+
+const logger = new Logger('A2aModel');
+
+/** One request to a language model at a time. It runs no tools, so that each call can be a step of its own. */
+export class Model {
+  private constructor(
+    private readonly sdk: typeof Sdk,
+    private readonly model: LanguageModel,
+    private readonly supportedUrls: Record<string, RegExp[]>,
+    private readonly settings: ModelSettings,
+  ) {}
+
+  static async load(settings: ModelSettings): Promise<Model> {
+    const sdk = await importPeer('ai', () => import('ai'));
+    const model = (
+      'doStream' in settings.model ? settings.model : await endpointModel(settings.model)
+    ) as LanguageModel;
+    return new Model(sdk, model, (await model.supportedUrls) ?? {}, settings);
+  }
+
+  /** Whether the provider fetches such a file itself. */
+  readonly takesUrl = (url: string, mediaType: string): boolean =>
+    Object.entries(this.supportedUrls).some(
+      ([range, patterns]) => acceptsMediaType([range], mediaType) && patterns.some((pattern) => pattern.test(url)),
+    );
+
+  /** Throws a `ModelFailure`, the signal's reason, or what `onText` throws. */
+  async call(request: ModelRequest): Promise<ModelReply> {
+    const leaving = new AbortController();
+    const result = this.stream(request, AbortSignal.any([request.signal, leaving.signal]));
+    const parts = result.fullStream.getReader();
+    const broken = (error: unknown): { done: false; value: StreamPart } => ({
+      done: false,
+      value: { type: 'error', error },
+    });
+    try {
+      for (;;) {
+        const { done, value: part } = await parts.read().catch(broken);
+        request.signal.throwIfAborted();
+        if (done) return replyOf((await result.steps)[0]);
+        if (part.type === 'error') throw this.failure(part.error);
+        if (part.type === 'text-delta' && part.text) await request.onText?.(part.text);
+      }
+    } catch (error) {
+      leaving.abort();
+      throw error;
+    }
+  }
+
+  private stream(request: ModelRequest, abortSignal: AbortSignal): ReturnType<typeof Sdk.streamText> {
+    const { system, messages, tools = [], mustAnswer, format } = request;
+    const { streamText, jsonSchema, Output } = this.sdk;
+    const { temperature, topP, seed, maxOutputTokens, retries, providerOptions = {} } = this.settings;
+    return streamText({
+      model: this.model,
+      system,
+      messages,
+      tools: Object.fromEntries(
+        tools.map((tool) => [tool.name, { description: tool.description, inputSchema: jsonSchema(tool.jsonSchema) }]),
+      ) as Sdk.ToolSet,
+      toolChoice: mustAnswer ? 'none' : undefined,
+      // The SDK's object output would parse all of the text again for each token.
+      output: format && { ...Output.text(), responseFormat: Promise.resolve({ type: 'json', schema: format }) },
+      temperature,
+      topP,
+      seed,
+      maxOutputTokens,
+      maxRetries: retries,
+      providerOptions: {
+        ...providerOptions,
+        openaiCompatible: { ...LENIENT, ...providerOptions.openaiCompatible },
+        openai: { ...LENIENT, ...providerOptions.openai },
+      },
+      abortSignal,
+      // A URL that a caller sent is never fetched from inside this network.
+      experimental_download: (files) => Promise.resolve(files.map(() => null)),
+      onError: () => {},
+    });
+  }
+
+  private failure(error: unknown): ModelFailure {
+    const { model } = this.settings;
+    const failure = new ModelFailure(this.model.modelId, error, 'doStream' in model ? [] : secretsOf(model));
+    logger.warn(`${failure.message}: ${JSON.stringify(failure.detail)}`);
+    return failure;
+  }
+}
+
+function replyOf({ text, toolCalls, response, finishReason, usage }: Sdk.StepResult<Sdk.ToolSet>): ModelReply {
+  const { inputTokens = 0, outputTokens = 0 } = usage;
+  const totalTokens = inputTokens + outputTokens;
+  return {
+    text,
+    toolCalls: toolCalls
+      .filter((call) => !call.providerExecuted)
+      .map(({ toolCallId: id, toolName: name, input }) => ({
+        id,
+        name,
+        input: isJsonObject(input) ? input : undefined,
+      })),
+    // The SDK answers a malformed call itself, and here every call is answered in one place.
+    messages: response.messages.filter(({ role }) => role === 'assistant'),
+    finishReason,
+    usage: totalTokens > 0 ? { inputTokens, outputTokens, totalTokens } : undefined,
+  };
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { text, timerMs } from '../../../../server/src/options/schema-types.js';
+import { headers, serviceUrl } from '../../models/model.options.js';
+
+const STDIO_ONLY = ['args', 'env', 'cwd'] as const;
+
+export const mcpServerOptions = z
+  .strictObject({
+    /** A program that speaks MCP on its standard input and output. */
+    command: text.optional(),
+    args: z.array(z.string()).optional(),
+    /** Of this process's own variables it gets only PATH, HOME and the like. */
+    env: z.record(text, z.string()).optional(),
+    cwd: text.optional(),
+    /** A streamable HTTP endpoint. */
+    url: serviceUrl.optional(),
+    headers: headers.optional(),
+    /** Offers only these to the model. */
+    tools: z.array(text).min(1).optional(),
+    /** How long a request may go without an answer or progress. */
+    timeoutMs: timerMs.default(60_000),
+  })
+  .superRefine((options, context) => {
+    const refuse = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', path, message });
+    if (!options.command === !options.url) return refuse('must set either command or url');
+    if (options.command && options.headers) refuse('needs url', 'headers');
+    for (const name of STDIO_ONLY) if (options.url && options[name]) refuse('needs command', name);
+  });
+
+export type McpServerOptions = z.input<typeof mcpServerOptions>;
+export type McpServerSettings = z.output<typeof mcpServerOptions>;

@@ -1,0 +1,70 @@
+import { Logger } from '@nestjs/common';
+import type { Step, TaskContext } from 'nest-a2a';
+import { publicMessageOf } from '../../../server/src/skills/skill.error.js';
+import type { ToolCall } from '../models/model.js';
+import { clipped } from '../prompt/content.js';
+import type { Tool, ToolSource } from './tool.js';
+
+/** What the model is told of a call. */
+export interface ToolOutcome {
+  type: 'text' | 'error-text';
+  value: string;
+}
+
+const MAX_NAME_LENGTH = 64;
+const logger = new Logger('A2aTool');
+
+/** The tools of one turn, under names that are distinct and that providers accept. */
+export class Toolbox {
+  private readonly byName = new Map<string, Tool>();
+
+  private constructor(private readonly resultCharacters: number) {}
+
+  static async of(sources: ToolSource[], task: TaskContext, resultCharacters: number): Promise<Toolbox> {
+    const toolbox = new Toolbox(resultCharacters);
+    const lists = await Promise.all(sources.map(async (source) => source.tools(task)));
+    const sourcesOf = (name: string): number => lists.filter((list) => list.some((tool) => tool.name === name)).length;
+    lists.forEach((tools, index) => {
+      const prefix = sources[index].name && `${sources[index].name}_`;
+      for (const tool of tools) toolbox.add(sourcesOf(tool.name) > 1 ? prefix + tool.name : tool.name, tool);
+    });
+    return toolbox;
+  }
+
+  get tools(): Tool[] {
+    return [...this.byName.values()];
+  }
+
+  hasOwnSteps({ name }: ToolCall): boolean {
+    return this.byName.get(name)?.hasOwnSteps ?? false;
+  }
+
+  /** A tool that fails gives the model something to act on, and throws only once the run is over. */
+  async run({ name, input }: ToolCall, task: TaskContext, step: Step): Promise<ToolOutcome> {
+    const tool = this.byName.get(name);
+    if (!tool) return this.outcome('error-text', `No such tool. The tools are: ${[...this.byName.keys()].join(', ')}`);
+    if (!input) return this.outcome('error-text', 'The arguments must be a JSON object');
+    await task.progress(`Using ${name}`);
+    try {
+      const result = await tool.run(input, task, step);
+      return this.outcome('text', typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done'));
+    } catch (error) {
+      task.signal.throwIfAborted();
+      const message = publicMessageOf(error);
+      if (message === undefined) logger.error(`The tool ${name} threw in task ${task.id}`, (error as Error)?.stack);
+      return this.outcome('error-text', message ?? 'The tool failed');
+    }
+  }
+
+  private outcome(type: ToolOutcome['type'], text: string): ToolOutcome {
+    // Chat completions have no field that marks a result as an error.
+    return { type, value: clipped(type === 'text' ? text : `Error: ${text}`, this.resultCharacters) };
+  }
+
+  private add(wanted: string, tool: Tool): void {
+    const base = wanted.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH);
+    let name = base;
+    for (let copy = 2; this.byName.has(name); copy++) name = `${base.slice(0, MAX_NAME_LENGTH - 4)}_${copy}`;
+    this.byName.set(name, { ...tool, name });
+  }
+}
