@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { exitCodeOf, ExitCode } from './exit-code.js';
+import { program } from './program.js';
+import { note } from './terminal/output.js';
+
+// As when `head` has read enough.
+process.stdout.on('error', () => process.exit());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? ExitCode.Success : ExitCode.Usage);
+  process.exitCode = exitCodeOf(error);
+  // Whatever had started by then must not keep the process alive.
+  note(`Error: ${(error as Error).message}`, () => process.exit());
+}
