@@ -22,6 +22,7 @@ export interface A2aModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
 
 @Module({ imports: [DiscoveryModule], providers: PROVIDERS, exports: [A2aService, A2aHealthIndicator, OwnPortBinding] })
 export class A2aModule implements NestModule {
+  /** @internal */
   constructor(
     private readonly http: HttpMount,
     modules: ModulesContainer,

@@ -40,6 +40,7 @@ export type { DeliveryFilter, WebhookDelivery } from './push/webhook-deliveries.
 export { AgentSkill } from './skills/agent-skill.decorator.js';
 export { file, parts, type Content, type FileOptions, type Parts } from './skills/content.js';
 export type { SkillRequest } from './skills/enhancers/skill-request.js';
+export { executorSkill, type Executor, type ExecutorSkillOptions } from './skills/executor/executor-skill.js';
 export type { Schema } from './skills/schema.js';
 export { SkillDefinition } from './skills/skill-definition.js';
 export { SkillError, TaskAborted, type AbortKind } from './skills/skill.error.js';

@@ -34,6 +34,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
   phase: 'starting' | 'running' | 'shutting down' = 'starting';
   private readonly routines: Routine[];
   private opening?: Promise<void>;
+  private closing?: Promise<void>;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -101,7 +102,12 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     }
   }
 
-  private async close(): Promise<void> {
+  /** A boot that fails closes everything, and the host may then close the application too. */
+  private close(): Promise<void> {
+    return (this.closing ??= this.stopAll());
+  }
+
+  private async stopAll(): Promise<void> {
     const stopping = [...this.routines.map((routine) => routine.stop()), this.membership.stop()];
     await succeedsWithin(PATIENCE_MS, Promise.all(stopping));
     await this.queues.close();

@@ -16,6 +16,7 @@ const PATIENCE_MS = 2000;
 /** Indicators for `HealthCheckService.check()`. Each is down from the moment that shutdown begins. */
 @Injectable()
 export class A2aHealthIndicator {
+  /** @internal */
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly lifecycle: Lifecycle,

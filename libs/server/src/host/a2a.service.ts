@@ -20,6 +20,7 @@ export interface ClientOptions {
 export class A2aService {
   private readonly engine: Engine;
 
+  /** @internal */
   constructor(
     @Inject(SETTINGS) { limits }: Settings,
     private readonly registry: AgentRegistry,

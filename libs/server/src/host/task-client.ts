@@ -37,6 +37,7 @@ export interface FollowOptions {
   signal?: AbortSignal;
 }
 
+/** @internal */
 export interface Engine {
   tasks: TaskService;
   conversations: Conversations;
@@ -46,6 +47,7 @@ export interface Engine {
 
 /** One agent's tasks, as one caller sees them. It keeps every rule that a remote caller meets, and throws A2aError. */
 export class TaskClient {
+  /** @internal */
   constructor(
     private readonly engine: Engine,
     private readonly call: Call,

@@ -52,7 +52,7 @@ export class TurnOutput {
     const name = to?.name ?? '';
     if (!to && !isChunk) this.close(name);
     const known = this.ids.get(name);
-    if (known && !this.open.has(name)) throw new Error(`The artifact "${name}" has already ended`);
+    if (known && !replaces && !this.open.has(name)) throw new Error(`The artifact "${name}" has already ended`);
     const artifactId = known ?? `turn-${this.task.turn}-artifact-${++this.count}`;
     const lastChunk = !isChunk || undefined;
     if (to || isChunk) this.ids.set(name, artifactId);

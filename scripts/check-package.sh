@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Packs the package, lints the tarball, and runs the first example in two fresh projects outside the checkout:
+# Nest 11 from the tarball, and Nest 12 from the git URL of the last commit.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+scratch=$(mktemp -d)
+trap 'wait; rm -rf "$scratch"' EXIT
+
+run_project() {
+  local name=$1 source=$2
+  cp -r "$root/scripts/fresh-projects/$name" "$scratch/$name"
+  cd "$scratch/$name"
+  cp "$root"/test/host/examples/{app.module,invoice.skills}.ts "$root/scripts/fresh-projects/call-agent.ts" src/
+  # A CommonJS project writes its imports without the extension.
+  grep -q '"type": "module"' package.json || sed -i.bak "s/\.js';/';/" src/app.module.ts
+  npm install --no-audit --no-fund --prefer-offline --loglevel=error "$source"
+  npm test
+}
+
+# This install builds the package for itself, which takes longest.
+run_project nest-12 "git+file://$root#$(git rev-parse HEAD)" >"$scratch/nest-12.log" 2>&1 &
+nest_12=$!
+
+npm pack --pack-destination "$scratch" --loglevel=error
+tarball=$(echo "$scratch"/*.tgz)
+npx publint --strict "$tarball"
+npx attw --no-definitely-typed "$tarball"
+(run_project nest-11 "$tarball")
+
+status=0
+wait "$nest_12" || status=$?
+cat "$scratch/nest-12.log"
+exit "$status"
