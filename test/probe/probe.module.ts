@@ -1,22 +1,31 @@
 import { Module } from '@nestjs/common';
 import { TerminusModule } from '@nestjs/terminus';
 import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { A2aGrpcModule } from 'nest-a2a/grpc';
 import { HealthController } from './health.controller.js';
+import { KitSkills, routeKitMessages } from './kit.skills.js';
 import { ProbeSkills } from './probe.skills.js';
+
+const { GRPC_PORT } = process.env;
 
 @Module({
   imports: [
     TerminusModule,
     A2aModule.forRoot({
-      agent: { name: 'Probe', description: 'An agent with predictable skills, for tests and benchmarks' },
+      agent: {
+        name: 'Probe',
+        description: 'An agent with predictable skills, for tests and benchmarks',
+        router: routeKitMessages,
+      },
       agents: [{ id: 'shouter', name: 'Shouter', description: 'A second agent in the same service' }],
       auth: 'anonymous',
       path: '/',
       console: true,
       ...optionsFromEnvironment(),
     }),
+    ...(GRPC_PORT ? [A2aGrpcModule.forRoot({ port: Number(GRPC_PORT) })] : []),
   ],
   controllers: [HealthController],
-  providers: [ProbeSkills],
+  providers: [ProbeSkills, KitSkills],
 })
 export class ProbeModule {}

@@ -1,16 +1,7 @@
-/** The optional peers, each as `npm install` takes it. */
-const INSTALL = {
-  ai: 'ai@6',
-  '@ai-sdk/openai-compatible': '@ai-sdk/openai-compatible@2',
-  '@modelcontextprotocol/sdk': '@modelcontextprotocol/sdk@1',
-};
+import { importWithPeers } from '../../server/src/optional-peers.js';
 
-export async function importPeer<Module>(name: keyof typeof INSTALL, load: () => Promise<Module>): Promise<Module> {
-  try {
-    return await load();
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (!code?.endsWith('MODULE_NOT_FOUND') || !message.includes(`'${name}`)) throw error;
-    throw new Error(`nest-a2a/ai needs the package ${name}. Run: npm install ${INSTALL[name]}`, { cause: error });
-  }
+const MAJOR_VERSIONS = { ai: 6, '@ai-sdk/openai-compatible': 2, '@modelcontextprotocol/sdk': 1 };
+
+export function importPeer<Module>(name: keyof typeof MAJOR_VERSIONS, load: () => Promise<Module>): Promise<Module> {
+  return importWithPeers('nest-a2a/ai', { [name]: MAJOR_VERSIONS[name] }, load);
 }

@@ -3,7 +3,6 @@ import { HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
 import type { AddressInfo, Server } from 'node:net';
 import { Server as TlsServer } from 'node:tls';
 import { AgentInterfaces } from '../cards/agent-interfaces.js';
-import { Lifecycle } from '../lifecycle.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { DetachedGate } from './detached-gate.js';
 import { Dispatcher } from './dispatcher.js';
@@ -17,7 +16,6 @@ export class OwnPortBinding {
     readonly gate: DetachedGate,
     readonly dispatcher: Dispatcher,
     readonly interfaces: AgentInterfaces,
-    readonly lifecycle: Lifecycle,
     private readonly paths: HttpPaths,
     private readonly adapterHost: HttpAdapterHost,
   ) {}

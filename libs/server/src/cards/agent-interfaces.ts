@@ -2,7 +2,7 @@ import type { AgentInterface } from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { isServed } from '../options/binding.options.js';
+import { servesBinding } from '../options/binding.options.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 
 const WEBSOCKET_BINDING = 'https://a2a-protocol.org/bindings/experimental-websocket/v1';
@@ -31,8 +31,8 @@ export class AgentInterfaces {
   private at(url: string): AgentInterface[] {
     const { settings } = this;
     const interfaces = settings.versions.map((version) => [url, 'JSONRPC', version]);
-    if (isServed('rest', settings)) interfaces.push([url, 'HTTP+JSON', '1.0']);
-    if (isServed('webSocket', settings) && settings.versions.includes('1.0')) {
+    if (servesBinding('rest', settings)) interfaces.push([url, 'HTTP+JSON', '1.0']);
+    if (servesBinding('webSocket', settings) && settings.versions.includes('1.0')) {
       interfaces.push([`${url.replace(/^http/, 'ws')}/ws`, WEBSOCKET_BINDING, '1.0']);
     }
     return interfaces.map(([url, protocolBinding, protocolVersion]) => ({ url, protocolBinding, protocolVersion }));

@@ -21,7 +21,7 @@ export const bindingOptions = z
 
 export type BindingName = 'jsonRpc' | keyof z.output<typeof bindingOptions>;
 
-export function isServed(
+export function servesBinding(
   binding: BindingName,
   { bindings, versions }: { bindings: z.output<typeof bindingOptions>; versions: string[] },
 ): boolean {

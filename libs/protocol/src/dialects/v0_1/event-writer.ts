@@ -12,7 +12,7 @@ export function eventWriter(operation: StreamingOperation): EventWriter {
   function artifactEvent(id: string, { artifact, append, lastChunk, metadata }: ArtifactChange): object {
     const index = indexes.get(artifact.artifactId) ?? indexes.size;
     indexes.set(artifact.artifactId, index);
-    return { id, artifact: { ...writeArtifact(artifact, index), append, lastChunk }, metadata };
+    return { id, artifact: Object.assign(writeArtifact(artifact, index), { append, lastChunk }), metadata };
   }
 
   return ({ task, statusUpdate, artifactUpdate }, final) => {

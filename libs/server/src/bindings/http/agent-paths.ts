@@ -1,7 +1,6 @@
 import { Inject, Injectable, type Type } from '@nestjs/common';
 import type { Agent } from '../../agents/agent.js';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { isServed } from '../../options/binding.options.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { bindingOf } from './binding-controller.decorator.js';
 import type { HttpExchange } from './http-exchange.js';
@@ -25,9 +24,7 @@ export class AgentPaths {
   }
 
   basesOf(controller: Type): string[] {
-    const binding = bindingOf(controller);
-    if (!binding) return [this.settings.path];
-    return isServed(binding, this.settings) ? [...this.bases().keys()] : [];
+    return bindingOf(controller) ? [...this.bases().keys()] : [this.settings.path];
   }
 
   /** Goes by the route that matched, because only the host's router knows which spellings of a URL lead there. */

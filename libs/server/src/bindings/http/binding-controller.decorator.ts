@@ -1,12 +1,17 @@
 import { applyDecorators, SetMetadata, type Type } from '@nestjs/common';
-import type { BindingName } from '../../options/binding.options.js';
+import { servesBinding, type BindingName } from '../../options/binding.options.js';
 import { A2aController } from './a2a-controller.decorator.js';
+import { ServedIf } from './served-if.decorator.js';
 
 const BINDING = 'a2a:binding';
 
 /** A controller whose routes each agent has, unless the host turns the binding off. */
 export function BindingController(binding: BindingName): ClassDecorator {
-  return applyDecorators(A2aController(), SetMetadata(BINDING, binding));
+  return applyDecorators(
+    A2aController(),
+    SetMetadata(BINDING, binding),
+    ServedIf((settings) => servesBinding(binding, settings)),
+  );
 }
 
 export function bindingOf(controller: Type): BindingName | undefined {

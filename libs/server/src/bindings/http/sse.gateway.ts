@@ -44,7 +44,7 @@ export class SseGateway {
   }
 
   async send(exchange: HttpExchange, stream: AsyncIterable<StreamEntry[]>, format: SseFormat): Promise<void> {
-    const response = exchange.writeHead(200, { ...HEADERS, ...format.headers });
+    const response = exchange.writeHead(200, format.headers ? { ...HEADERS, ...format.headers } : HEADERS);
     this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);
     try {
       for await (const batch of stream) {

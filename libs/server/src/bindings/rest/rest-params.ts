@@ -6,7 +6,7 @@ const FLAGS = ['includeArtifacts', 'include_artifacts'];
 /** A request's params: those in its path, over its body or else its query. */
 export function paramsOf(exchange: HttpExchange, inPath?: JsonObject): unknown {
   const given = exchange.incoming.method === 'POST' ? bodyOf(exchange) : queryOf(exchange);
-  return inPath ? { ...given, ...inPath } : given;
+  return inPath ? Object.assign({}, given, inPath) : given;
 }
 
 function bodyOf(exchange: HttpExchange): JsonObject {

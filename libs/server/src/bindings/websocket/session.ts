@@ -105,7 +105,13 @@ export class Session {
       flight.unary = !dispatcher.streams(request.method, version);
       const parameters = messageParametersOf(body as JsonObject, version);
       const admitted = await this.setup.admit(body);
-      const call = { ...origin, ...admitted, lastEventId: undefined, ...parameters, onHangUp: flight.onHangUp };
+      const call = Object.assign(
+        {},
+        origin,
+        admitted,
+        { lastEventId: undefined, onHangUp: flight.onHangUp },
+        parameters,
+      );
       const reply = await dispatcher.dispatch(request, version, call);
       if ('result' in reply) this.channel.send(resultReply(flight.id, reply.result));
       else await this.relay(flight, reply);

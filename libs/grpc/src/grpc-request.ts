@@ -1,0 +1,45 @@
+import type { ServerUnaryCall } from '@grpc/grpc-js';
+
+export type GrpcCall = Pick<
+  ServerUnaryCall<Buffer, Buffer>,
+  'request' | 'metadata' | 'cancelled' | 'on' | 'sendMetadata' | 'getPeer' | 'getPath' | 'getHost' | 'getAuthContext'
+>;
+
+/** A call as a guard that was written for HTTP expects to find it: a JSON-RPC request, with metadata for headers. */
+export class GrpcRequest {
+  readonly method = 'POST';
+  readonly headers: Record<string, string | undefined> = {};
+  readonly params = {};
+  readonly query = {};
+  readonly ips = [];
+  readonly url: string;
+  readonly originalUrl: string;
+  readonly path: string;
+  readonly body: { jsonrpc: string; method: string; params?: unknown };
+
+  constructor(readonly grpc: GrpcCall) {
+    for (const [name, values] of Object.entries(grpc.metadata.toJSON())) this.headers[name] = values.join(', ');
+    this.url = this.originalUrl = this.path = grpc.getPath();
+    this.body = { jsonrpc: '2.0', method: this.path.slice(this.path.lastIndexOf('/') + 1) };
+  }
+
+  get ip(): string {
+    return withoutPort(this.grpc.getPeer());
+  }
+
+  get hostname(): string {
+    return withoutPort(this.grpc.getHost());
+  }
+
+  get(name: string): string | undefined {
+    return this.headers[name.toLowerCase()];
+  }
+
+  header(name: string): string | undefined {
+    return this.get(name);
+  }
+}
+
+function withoutPort(address: string): string {
+  return address.replace(/:\d+$/, '');
+}

@@ -1,0 +1,77 @@
+import { dialectFor, DIALECTS, isStreaming } from '@a2a/protocol';
+import {
+  Metadata,
+  type sendUnaryData,
+  type ServerWritableStream,
+  type UntypedServiceImplementation,
+} from '@grpc/grpc-js';
+import { callerErrorOf } from '../../server/src/bindings/caller-error.js';
+import type { Reply, StreamReply } from '../../server/src/bindings/dispatcher.js';
+import { drained } from '../../server/src/bindings/http/drained.js';
+import type { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
+import { extensionsIn } from '../../server/src/bindings/service-parameters.js';
+import { RecordedResponse } from '../../server/src/skills/enhancers/recorded-response.js';
+import { GrpcRequest, type GrpcCall } from './grpc-request.js';
+import { grpcStatusOf } from './grpc-status.js';
+import { METHODS, type Method } from './methods.js';
+
+type StreamingCall = ServerWritableStream<Buffer, Buffer>;
+
+/** Takes gRPC calls to the engine. */
+export class GrpcHandlers {
+  constructor(private readonly engine: OwnPortBinding) {}
+
+  implementation(): UntypedServiceImplementation {
+    const handlerOf = (method: Method): UntypedServiceImplementation[string] =>
+      isStreaming(method.operation)
+        ? (call: StreamingCall) => void this.stream(method, call)
+        : (call: GrpcCall, respond: sendUnaryData<Buffer>) => void this.answer(method, call, respond);
+    return Object.fromEntries(METHODS.map((method) => [method.name, handlerOf(method)]));
+  }
+
+  private async answer(method: Method, call: GrpcCall, respond: sendUnaryData<Buffer>): Promise<void> {
+    try {
+      const { result } = (await this.dispatch(method, call)) as Exclude<Reply, StreamReply>;
+      respond(null, method.encode(result));
+    } catch (error) {
+      respond(grpcStatusOf(callerErrorOf(error)));
+    }
+  }
+
+  private async stream(method: Method, call: StreamingCall): Promise<void> {
+    try {
+      const { stream } = (await this.dispatch(method, call)) as StreamReply;
+      for await (const batch of stream) {
+        for (const { event } of batch) if (!call.write(method.encode(event))) await drained(call);
+      }
+      call.end();
+    } catch (error) {
+      call.emit('error', grpcStatusOf(callerErrorOf(error)));
+    }
+  }
+
+  private async dispatch(method: Method, call: GrpcCall): Promise<Reply> {
+    const request = new GrpcRequest(call);
+    const params = (request.body.params = method.decode(call.request));
+    const { caller, native } = await this.engine.gate.admit(request, new RecordedResponse());
+    const { 'a2a-version': version, 'a2a-extensions': extensions } = request.headers;
+    // The service's name holds its version, so a call that names none cannot be mistaken.
+    const dialect = version ? dialectFor(version, ['1.0']) : DIALECTS['1.0'];
+    const reply = await this.engine.dispatcher.dispatch(
+      { dialect, operation: method.operation, params },
+      {
+        caller,
+        native,
+        extensions: extensionsIn(extensions),
+        publicUrl: () => this.engine.mountUrl(request.hostname),
+        onHangUp: (listener) => (call.cancelled ? listener() : call.on('cancelled', listener)),
+      },
+    );
+    if (reply.extensions) {
+      const metadata = new Metadata();
+      metadata.set('a2a-extensions', reply.extensions.join(','));
+      call.sendMetadata(metadata);
+    }
+    return reply;
+  }
+}

@@ -1,0 +1,40 @@
+import { Server, ServerCredentials } from '@grpc/grpc-js';
+import { promisify } from 'node:util';
+import type { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
+import { succeedsWithin } from '../../server/src/concurrency/within.js';
+import { GrpcHandlers } from './grpc.handlers.js';
+import type { GrpcSettings } from './grpc.options.js';
+import { SERVICE } from './methods.js';
+
+const FLUSH_MS = 300;
+
+export interface Listener {
+  port: number;
+  close(): Promise<void>;
+}
+
+export async function listen(engine: OwnPortBinding, address: string, tls: GrpcSettings['tls']): Promise<Listener> {
+  const server = new Server({
+    'grpc.max_receive_message_length': engine.settings.limits.bodyBytes,
+    'grpc.keepalive_time_ms': engine.settings.keepAliveMs,
+    // Its bookkeeping is paid for by every call.
+    'grpc.enable_channelz': 0,
+  });
+  server.addService(SERVICE, new GrpcHandlers(engine).implementation());
+  const port = await promisify(server.bindAsync.bind(server))(address, credentialsOf(tls)).catch((error: Error) => {
+    throw new Error(`gRPC could not listen on ${address}. ${error.message}`, { cause: error });
+  });
+  return {
+    port,
+    async close() {
+      if (!(await succeedsWithin(FLUSH_MS, promisify(server.tryShutdown.bind(server))()))) server.forceShutdown();
+    },
+  };
+}
+
+function credentialsOf(tls: GrpcSettings['tls']): ServerCredentials {
+  if (!tls) return ServerCredentials.createInsecure();
+  const identity = { cert_chain: Buffer.from(tls.cert), private_key: Buffer.from(tls.key) };
+  const authority = tls.clientCa ? Buffer.from(tls.clientCa) : null;
+  return ServerCredentials.createSsl(authority, [identity], authority !== null);
+}
