@@ -25,6 +25,7 @@ x-agent-environment: &agent-environment
   DATABASE_URL: postgres://postgres:${POSTGRES_PASSWORD:-local-password}@postgres:5432/postgres
   REDIS_URL: redis://redis:6379
   A2A_TOKENS: ${A2A_TOKENS:-demo:local-demo-token}
+  A2A_PUSH_ALLOW: listener
 
 services:
   postgres:
@@ -60,6 +61,17 @@ services:
     environment:
       <<: *agent-environment
       A2A_ROLE: worker
+
+  # Logs what the agent posts to http://listener:3000/notify with LISTENER_TOKEN as the config's token.
+  listener:
+    <<: *app
+    command: [node, dist/apps/notification-listener/src/main.js]
+    environment:
+      LISTENER_URL: http://listener:3000/notify
+      LISTENER_TOKEN: ${LISTENER_TOKEN:-local-listener-token}
+      AGENT_URL: http://api:3000
+      # The agent signs as the URL that it was called by.
+      AGENT_ISSUERS: http://api:3000,http://127.0.0.1:3000,http://localhost:3000
 
 volumes:
   postgres:

@@ -5,6 +5,8 @@ import { listenOnLoopback, LOOPBACK } from '../support/index.js';
 
 /** The official SDK's servers: 1.0 at /v1 and /no-streams, and 0.3 at /v0.3. */
 export const OFFICIAL_AGENTS = 'dist/test/client/official/main.js';
+export const LISTENER = 'dist/apps/notification-listener/src/main.js';
+export const ORCHESTRATOR = 'dist/apps/orchestrator/src/main.js';
 
 export const counted = (length: number): string => Array.from({ length }, (_, index) => `${index} `).join('');
 

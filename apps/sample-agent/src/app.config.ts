@@ -16,9 +16,10 @@ export function appConfig(): Config {
   if (!a2a.auth && !isLocal) {
     throw new Error('Other machines can reach this agent. Set A2A_TOKENS, A2A_API_KEYS or A2A_JWKS_URL');
   }
+  const push = isLocal ? { allowHosts: ['127.0.0.1', 'localhost', '::1', ...(a2a.push?.allowHosts ?? [])] } : a2a.push;
   // Without credentials there is one user, who may as well be the operator.
   const console = a2a.auth ? true : { operator: isAddressedToLoopback };
-  return { http, a2a: { path: '/', auth: 'anonymous', singleUser: isLocal, console, ...a2a } };
+  return { http, a2a: { path: '/', auth: 'anonymous', singleUser: isLocal, console, ...a2a, push } };
 }
 
 /** A web site can point a name of its own at 127.0.0.1, and its pages then pass for the console's origin. */

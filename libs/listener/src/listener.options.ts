@@ -10,8 +10,8 @@ const trustedAgent = z
     url: httpUrl.optional(),
     /** Defaults to `/.well-known/jwks.json` at the origin of `url`. */
     jwksUrl: httpUrl.optional(),
-    /** The exact `iss` claim, where it follows from neither URL. */
-    issuer: text.optional(),
+    /** The exact `iss` claim, or several, where it follows from neither URL. */
+    issuer: z.union([text, z.array(text).min(1)]).optional(),
     /**
      * The token that your sends register. A signature shows which agent sent a notification; only the token shows that
      * the task is yours. `false` takes notifications about anyone's tasks.

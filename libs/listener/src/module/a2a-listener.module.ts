@@ -37,21 +37,22 @@ export class A2aListenerModule implements OnModuleInit {
   constructor(
     private readonly receiver: NotificationReceiver,
     private readonly explorer: HandlerExplorer,
-    adapterHost: HttpAdapterHost,
-  ) {
-    // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
-    adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(receiver.handle));
-  }
+  ) {}
 
   static forRoot(options: A2aListenerOptions): DynamicModule {
     return A2aListenerModule.forRootAsync({ useFactory: () => options });
   }
 
-  static forRootAsync({ imports, inject, useFactory }: A2aListenerAsyncOptions): DynamicModule {
+  static forRootAsync({ imports, inject = [], useFactory }: A2aListenerAsyncOptions): DynamicModule {
     const receiver: FactoryProvider = {
       provide: NotificationReceiver,
-      inject,
-      useFactory: async (...injected) => new NotificationReceiver(await useFactory(...injected), log),
+      inject: [HttpAdapterHost, ...inject],
+      async useFactory(adapterHost: HttpAdapterHost, ...injected) {
+        const made = new NotificationReceiver(await useFactory(...injected), log);
+        // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
+        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(made.handle));
+        return made;
+      },
     };
     return { module: A2aListenerModule, global: true, imports, providers: [receiver] };
   }

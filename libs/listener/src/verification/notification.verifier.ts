@@ -52,7 +52,7 @@ export class NotificationVerifier {
     if (unsigned) return { agent: unsigned };
 
     const jwt = headers['a2a-notification-signature']?.toString() ?? bearer ?? '';
-    let refusal: unknown = unauthorized('The issuer is not a trusted agent');
+    let refusal: unknown;
     for (const agent of await issuersOf(jwt, candidates)) {
       try {
         return { agent, claims: this.addressedHere(await agent.verify(jwt, this.settings.maxAgeMs), agent) };
@@ -72,7 +72,7 @@ export class NotificationVerifier {
   }
 }
 
-/** The agents that a signature claims to be from. Nothing in it is believed until one of their keys verifies it. */
+/** The agents, at least one, that a signature claims to be from. Nothing in it is believed until one of their keys verifies it. */
 async function issuersOf(jwt: string, agents: TrustedAgent[]): Promise<TrustedAgent[]> {
   let issuer: string | undefined;
   try {
@@ -81,7 +81,8 @@ async function issuersOf(jwt: string, agents: TrustedAgent[]): Promise<TrustedAg
     throw unauthorized('The notification is not signed');
   }
   const named = agents.filter((agent) => agent.isNamedBy(issuer));
-  if (named.length > 0 || issuer === undefined) return named;
+  if (named.length > 0) return named;
+  if (issuer === undefined) throw unauthorized('The signature names no issuer');
   try {
     // The first to match is enough, so that an agent that is down holds up no other's notifications.
     return [
@@ -90,7 +91,7 @@ async function issuersOf(jwt: string, agents: TrustedAgent[]): Promise<TrustedAg
   } catch (error) {
     const cause: unknown = (error as AggregateError).errors.find(Boolean);
     if (cause) throw new NotificationRefusal(503, 'The issuer cannot be checked yet', { cause });
-    return [];
+    throw unauthorized(`The issuer ${issuer.slice(0, 200)} is not a trusted agent`);
   }
 }
 

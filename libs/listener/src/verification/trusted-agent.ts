@@ -44,7 +44,7 @@ export class TrustedAgent {
   isNamedBy(claimed: string | undefined): boolean {
     const { issuer, url, jwksUrl, version } = this.options;
     if (claimed === undefined) return version === '0.1';
-    if (issuer) return claimed === issuer;
+    if (issuer) return [issuer].flat().includes(claimed);
     return url
       ? addressOf(claimed) === addressOf(url)
       : URL.canParse(claimed) && new URL(claimed).origin === new URL(jwksUrl!).origin;
