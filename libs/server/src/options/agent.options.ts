@@ -2,7 +2,7 @@ import type { Message } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
 import type { Caller } from '../auth/caller.js';
-import { callable, httpUrl, text } from './schema-types.js';
+import { callable, httpUrl, mediaTypes, text } from './schema-types.js';
 
 export interface RoutingRequest {
   message: Message;
@@ -39,8 +39,8 @@ export const agentOptions = z.strictObject({
   documentationUrl: httpUrl.optional(),
   iconUrl: httpUrl.optional(),
   /** The media types that skills take unless they declare their own. Others are refused. */
-  inputModes: z.array(text).min(1).optional(),
-  outputModes: z.array(text).min(1).optional(),
+  inputModes: mediaTypes.optional(),
+  outputModes: mediaTypes.optional(),
   /** The protocol extensions that callers may activate. A skill finds the active ones in `task.extensions`. */
   extensions: z.array(extension).default([]),
   router: callable<SkillRouter>().optional(),

@@ -10,6 +10,8 @@ export type Identify = (request: any) => Identity | undefined | null | Promise<I
 
 const secret = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces');
 
+const headerName = z.string().regex(/^[\w-]+$/, 'must be the name of a header');
+
 export const secretsByCaller = z
   .record(text, z.union([secret, z.strictObject({ secret, scopes: z.array(text).optional() })], 'must be a secret'))
   .refine((secrets) => Object.keys(secrets).length > 0, 'must name at least one caller')
@@ -32,7 +34,7 @@ export const authOptions = z.union(
     /** Static bearer tokens, by caller id. */
     z.strictObject({ bearer: secretsByCaller }),
     /** Static API keys, by caller id. */
-    z.strictObject({ apiKeys: secretsByCaller, header: text.default('X-API-Key') }),
+    z.strictObject({ apiKeys: secretsByCaller, header: headerName.default('X-API-Key') }),
     z.strictObject({ jwt }),
     z.strictObject({
       /** Run after the host's global guards, which always apply. */

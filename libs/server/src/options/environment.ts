@@ -11,7 +11,7 @@ type Environment = Record<string, string | undefined>;
  */
 export function optionsFromEnvironment(environment: Environment = process.env): A2aEnvironmentOptions {
   const read = (name: string): string | undefined => environment[name]?.trim() || undefined;
-  const number = (name: string): number | undefined => (read(name) === undefined ? undefined : Number(read(name)));
+  const number = (name: string): number | undefined => numberOf(name, read(name));
   const list = (name: string): string[] | undefined =>
     read(name)
       ?.split(/\s*,\s*/)
@@ -27,6 +27,10 @@ export function optionsFromEnvironment(environment: Environment = process.env): 
     jwksUrl && { jwt: { jwksUrl, issuer: read('A2A_JWT_ISSUER'), audience: read('A2A_JWT_AUDIENCE') } },
     flag('A2A_ANONYMOUS') && 'anonymous',
   ].filter(Boolean);
+  // Left out silently, these would leave the agent with its default, which may be to let everyone in.
+  if (!jwksUrl && (read('A2A_JWT_ISSUER') ?? read('A2A_JWT_AUDIENCE'))) {
+    throw new Error('A2A_JWT_ISSUER and A2A_JWT_AUDIENCE need A2A_JWKS_URL');
+  }
   if (auths.length > 1) throw new Error('Set only one of A2A_TOKENS, A2A_API_KEYS, A2A_JWKS_URL and A2A_ANONYMOUS');
 
   const tokens = secrets('A2A_OPERATOR_TOKENS');
@@ -68,6 +72,12 @@ export function a2aConfig(): { a2a: A2aEnvironmentOptions } {
 function whereSet<T extends object>(options: T): T | undefined {
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   return entries.length > 0 ? (Object.fromEntries(entries) as T) : undefined;
+}
+
+function numberOf(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (!Number.isInteger(Number(value))) throw new Error(`${name} must be a whole number, with no unit`);
+  return Number(value);
 }
 
 function flagOf(name: string, value: string | undefined): boolean | undefined {

@@ -4,6 +4,12 @@ export const text = z.string().min(1, 'must not be empty');
 export const count = z.int().positive();
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
 
+export const mediaTypes = z
+  .array(
+    z.string().regex(/^(text$|[\w.+*-]+\/[\w.+*-]+ *(;|$))/, 'must be a media type, such as text/plain or image/*'),
+  )
+  .min(1);
+
 /** A duration that a timer can hold: about 24 days at most. */
 export const timerMs = count.max(2 ** 31 - 1);
 

@@ -6,6 +6,8 @@ import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
+import type { SkillOptions } from './skill.options.js';
+import { TaskContext } from './task-context.js';
 
 export interface DeclaredSkill {
   origin: string;
@@ -66,6 +68,7 @@ export class SkillExplorer {
       if (options === undefined) return [];
       const origin = `${instance.constructor.name}.${name}`;
       const enhanced = new EnhancedMethod(wrapper, name);
+      if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
       if (!enhanced.hasGuards) this.warnOfUnreadMarks(origin, [instance.constructor, method]);
       return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
     });
@@ -78,4 +81,11 @@ export class SkillExplorer {
     const mark = keys.find((key) => ACCESS_MARK.test(key) && key !== SCOPE_OPTIONS_METADATA);
     if (mark) this.logger.warn(`${origin} is marked "${mark}", which global guards do not see. Add @UseGuards() to it`);
   }
+}
+
+/** The compiler records Object for an interface or a union, which may or may not hold a string. */
+function assertTakesText(origin: string, parameter: { name: string } | undefined): void {
+  if (!parameter || parameter === String || parameter === Object) return;
+  const remedy = parameter === TaskContext ? 'The context comes second' : `Declare \`input: ${parameter.name}\``;
+  throw new Error(`${origin} would be given the message's text in place of a ${parameter.name}. ${remedy}`);
 }

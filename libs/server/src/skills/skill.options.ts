@@ -1,7 +1,7 @@
 import { isStorableId } from '@a2a/protocol';
 import { z } from 'zod';
 import { agentId } from '../options/agent.options.js';
-import { count, text, timerMs } from '../options/schema-types.js';
+import { count, mediaTypes, text, timerMs } from '../options/schema-types.js';
 import { isSchema, type Schema } from './schema.js';
 
 const queueing = {
@@ -35,8 +35,8 @@ export const skillOptions = z
       .custom<Schema>(isSchema, 'must be a class with class-validator decorators or a Standard Schema')
       .optional(),
     /** The media types that it takes, such as `image/*`. Others are refused. */
-    inputModes: z.array(text).min(1).optional(),
-    outputModes: z.array(text).min(1).optional(),
+    inputModes: mediaTypes.optional(),
+    outputModes: mediaTypes.optional(),
     /** A caller needs all of these to begin or continue a task. */
     scopes: z.array(text).min(1).optional(),
     /** The running time of one turn. */
