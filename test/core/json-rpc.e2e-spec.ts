@@ -38,6 +38,18 @@ describe('the JSON-RPC endpoint', () => {
     expect(await response.json()).toMatchObject({ jsonrpc: '2.0', id, error: { code } });
   });
 
+  it('answers a request with no version header, as typed at a shell', async () => {
+    const body = `
+      {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "SendMessage",
+        "params": { "message": { "messageId": "1", "role": "ROLE_USER", "parts": [{ "text": "Hello" }] } }
+      }
+    `;
+    expect(outputOf((await replyTo(body, { 'a2a-version': undefined })).result.task)).toBe('Hello');
+  });
+
   it.each([0, '', 'a', 1.5])('answers under the id %j', async (id) => {
     expect(await replyTo(envelope({ id }))).toMatchObject({ id, result: { task: {} } });
   });

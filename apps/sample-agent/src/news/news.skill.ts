@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { MIMEType } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { decodeBuffer } from 'encoding-sniffer';
+import { decodeBuffer, getEncoding } from 'encoding-sniffer';
 import { AgentSkill, SkillError, TaskContext, type Message } from 'nest-a2a';
 import { groupByCategory, renderSection } from './digest.js';
 import { readFeed, type Feed } from './feed.js';
@@ -47,7 +48,11 @@ function attachedText({ parts }: Message): string | undefined {
   if (file.raw === undefined) throw new SkillError('This agent works offline. Send the feed itself, not its URL');
   const charset = file.mediaType?.includes('/') ? new MIMEType(file.mediaType).params.get('charset') : null;
   const options = { transportLayerEncodingLabel: charset ?? undefined, defaultEncoding: 'utf-8' };
-  return decodeBuffer(Buffer.from(file.raw, 'base64'), options);
+  const bytes = Buffer.from(file.raw, 'base64');
+  if (/^utf-8$/i.test(getEncoding(bytes, options)) && !isUtf8(bytes)) {
+    throw new SkillError('The feed is not in UTF-8. Name its encoding in its XML declaration or as a charset');
+  }
+  return decodeBuffer(bytes, options);
 }
 
 function parsed(xml: string): Feed {
