@@ -2,7 +2,7 @@ import { A2aError, type PushConfig, type Requests, type Results, type SendMessag
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { derivedKey, isKey, newKey } from '../../store/keys.js';
-import { idOf, type TaskHead } from '../../store/task-record.js';
+import type { TaskHead } from '../../store/task-record.js';
 import type { Call } from '../../tasks/call.js';
 import { TaskAccess } from '../../tasks/task-access.js';
 import { SecretBox } from '../keys/secret-box.js';
@@ -59,7 +59,7 @@ export class PushConfigs {
     await this.vet(call, config, INLINE);
     const taskId = request.message.taskId ?? request.chosenTaskId;
     const task = taskId && (await this.access.head(call, taskId).catch(() => undefined));
-    if (task) this.assertRoom(await this.store.ofTask(task.key), idFor(call, task, config));
+    if (task) this.assertRoom(await this.store.ofTask(task.key), idFor(task, config));
   }
 
   /** Returns the config's id. One that is there already keeps its place in the log, unless its URL has changed. */
@@ -67,7 +67,7 @@ export class PushConfigs {
     const webhook: Webhook = {
       key: newKey(),
       taskKey: task.key,
-      id: idFor(call, task, config),
+      id: idFor(task, config),
       dialect: call.version,
       url: config.url,
       issuer: this.issuerOf(call),
@@ -128,6 +128,6 @@ export class PushConfigs {
 }
 
 /** A config without an id gets the same one each time, so that a retry or the next turn does not add it twice. */
-function idFor({ version }: Call, task: TaskHead, { id, url, token = '' }: PushConfig): string {
-  return id ?? (formOf(version).single ? idOf(task) : derivedKey('webhook', task.key, url, token));
+function idFor(task: TaskHead, { id, url, token = '' }: PushConfig): string {
+  return id ?? derivedKey('webhook', task.key, url, token);
 }

@@ -1,3 +1,4 @@
+import type { ProtocolVersion } from '@a2a/protocol';
 import type { SigningAlgorithm } from '../keys/signing-key.js';
 
 /** How the receivers of one dialect expect to be notified. */
@@ -9,8 +10,6 @@ export interface NotificationForm {
   hasAudience: boolean;
   /** Whether the URL must echo a `validationToken` before it is registered. */
   challenged: boolean;
-  /** Whether a task has one config, which the next replaces. */
-  single: boolean;
 }
 
 const V1: NotificationForm = {
@@ -19,13 +18,12 @@ const V1: NotificationForm = {
   algorithm: 'ES256',
   hasAudience: true,
   challenged: false,
-  single: false,
 };
 const V0_3: NotificationForm = { ...V1, contentType: 'application/json', wholeTask: true };
-const V0_1: NotificationForm = { ...V0_3, algorithm: 'RS256', hasAudience: false, challenged: true, single: true };
+const V0_1: NotificationForm = { ...V0_3, algorithm: 'RS256', hasAudience: false, challenged: true };
 
-const FORMS = { '1.0': V1, '0.3': V0_3, '0.1': V0_1 };
+const FORMS: Record<ProtocolVersion, NotificationForm> = { '1.0': V1, '0.3': V0_3, '0.1': V0_1 };
 
-export function formOf(version: keyof typeof FORMS): NotificationForm {
+export function formOf(version: ProtocolVersion): NotificationForm {
   return FORMS[version];
 }

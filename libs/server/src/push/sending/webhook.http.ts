@@ -23,7 +23,7 @@ export class WebhookHttp {
   private readonly toAllowedHosts: Agent;
   private readonly toPublicHosts: Agent;
 
-  constructor(@Inject(SETTINGS) { push }: Settings) {
+  constructor(@Inject(SETTINGS) { push }: Pick<Settings, 'push'>) {
     this.policy = new AddressPolicy(push.allowHosts);
     const timeout = (this.timeoutMs = push.timeoutMs);
     this.toAllowedHosts = new Agent({ connect: { timeout } });
