@@ -5,7 +5,8 @@ import { AgentSkill, SkillError, TaskContext, TaskState, textOf, type Task } fro
 import { A2aClient, A2aClientModule, InjectAgent, RemoteAgents, RemoteTaskError } from 'nest-a2a/client';
 import { z } from 'zod';
 import { skill, startApp, type TestApp } from '../support/app.js';
-import { eventsOf, gate, outputOf, until, type Gate } from '../support/index.js';
+import { eventsOf, gate, outputOf, Program, until, type Gate } from '../support/index.js';
+import { OFFICIAL_AGENTS } from './fixtures.js';
 
 @Injectable()
 class TripSkills {
@@ -21,6 +22,7 @@ class TripSkills {
 
 let remote: TestApp;
 let parent: TestApp;
+let official: Program;
 /** The remote tasks that were started, by their input. */
 const started = new Map<string, { id: string; contextId: string }[]>();
 const gates = new Map<string, Gate>();
@@ -86,6 +88,7 @@ const parentSkills = [
       .delegate(task, 'doomed', text, { skillId: 'fail' })
       .catch((error) => error instanceof RemoteTaskError && { agent: error.agent, message: error.message }),
   ),
+  skill('official', async (name, task) => (await agent(name).delegate(task, 'paint', 'ask')).question?.relay()),
   skill('holding', hold),
   skill('slow', hold, { timeLimitMs: 1000 }),
   skill('impatient', (text, task) =>
@@ -128,7 +131,11 @@ const parentSkills = [
 
 beforeAll(async () => {
   remote = await startApp({ options: { auth: { bearer: { service: 'service-token' } } }, providers: remoteSkills });
+  official = await Program.start(OFFICIAL_AGENTS);
   const agents = {
+    '1.0': `${official.url}/v1`,
+    '0.3': `${official.url}/v0.3`,
+    polled: `${official.url}/no-streams`,
     flights: { url: remote.url, auth: { bearer: 'service-token' } },
     // The parent's port is not known before it listens.
     self: {
@@ -147,6 +154,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await parent.close();
   await remote.close();
+  await official.kill();
 });
 
 /** Starts a task, and waits until the remote task's first chunk has reached it. */
@@ -204,6 +212,13 @@ describe('a skill that delegates', () => {
     expect(textOf((await alice().send('1', { taskId: id })).status.message!)).toBe('x y z?');
     const done = await alice().send('2', { taskId: id });
     expect(done.artifacts!.map(textOf)).toEqual(['a b c=1', 'x y z=2']);
+  });
+
+  it.each(['1.0', '0.3', 'polled'])("relays a question from the official SDK's server: %s", async (name) => {
+    const { id, status } = await alice().send(name, { skill: 'official' });
+    expect(textOf(status.message!)).toBe('Which colour?');
+    const done = await alice().send('blue', { taskId: id });
+    expect([done.status.state, named(done)]).toEqual([TaskState.Completed, { paint: 'blue' }]);
   });
 
   it('can answer a question itself', async () => {

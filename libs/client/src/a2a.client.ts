@@ -51,7 +51,7 @@ export class A2aClient {
   stream(input: MessageInput, options: SendOptions = {}): AsyncGenerator<StreamResponse, void> {
     const { listener, detectsRepeats = false } = this.options;
     const call = sdkCalls.stream(sendRequestOf(input, options, listener), detectsRepeats);
-    return new ResumingStream(this.connection, callOptionsOf(options)).events(call);
+    return new ResumingStream(this.connection, callOptionsOf(options)).events(call, options.taskId);
   }
 
   /** Yields the task as it is, and then its events until it ends or asks. */

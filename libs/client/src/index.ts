@@ -3,5 +3,3 @@ export { A2aClientModule, type A2aClientModuleAsyncOptions } from './module/a2a-
 export { clientModuleOptions, type A2aClientModuleOptions } from './module/client-module.options.js';
 export { getAgentToken, InjectAgent } from './module/inject-agent.decorator.js';
 export { RemoteAgents } from './module/remote-agents.js';
-export type { DelegateOptions, RemoteQuestion, RemoteReply } from './delegation/delegation.types.js';
-export { RemoteTaskError } from './delegation/remote-task.error.js';

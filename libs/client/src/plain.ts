@@ -30,4 +30,6 @@ export type {
   SendOptions,
   TokenProvider,
 } from './client.options.js';
+export type { DelegateOptions, RemoteQuestion, RemoteReply } from './delegation/delegation.types.js';
+export { RemoteTaskError } from './delegation/remote-task.error.js';
 export { replyText } from './reply-text.js';

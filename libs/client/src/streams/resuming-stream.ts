@@ -27,13 +27,13 @@ export class ResumingStream {
     private readonly rejoining = false,
   ) {}
 
-  /** `start` is a task's id, or the message that opens the stream. */
-  async *events(start: string | StreamingCall): AsyncGenerator<StreamResponse, void> {
+  /** `start` is a task's id, or the message that opens the stream, which may answer the task `answering`. */
+  async *events(start: string | StreamingCall, answering?: string): AsyncGenerator<StreamResponse, void> {
     const deadline = this.connection.deadline(this.options.signal, this.options.timeoutMs);
     const options = { ...this.options, signal: deadline.signal };
     try {
       if (typeof start === 'string') this.view.id = start;
-      else yield* this.open(this.connection.events(start, options), options.signal);
+      else yield* this.open(this.connection.events(start, options), options.signal, answering);
       for (let first = true; !this.ended; first = false) {
         if (!first) await backOff(this.quietAttempts++, options.signal);
         yield* this.rejoin(this.view.id!, { ...options, timeoutMs: this.connection.idleTimeoutMs });
@@ -43,7 +43,11 @@ export class ResumingStream {
     }
   }
 
-  private async *open(source: AsyncIterable<NumberedEvent>, signal: AbortSignal): AsyncGenerator<StreamResponse> {
+  private async *open(
+    source: AsyncIterable<NumberedEvent>,
+    signal: AbortSignal,
+    answering?: string,
+  ): AsyncGenerator<StreamResponse> {
     try {
       for await (const { event, id } of source) {
         yield* this.tell(event, id);
@@ -53,6 +57,13 @@ export class ResumingStream {
       }
       this.ended = this.view.id === undefined || !this.active;
     } catch (error) {
+      // The answer was taken, and the task that opens its stream is too large to read there.
+      if (
+        error instanceof A2aClientError &&
+        error.reason === 'INVALID_AGENT_RESPONSE' &&
+        error.details.httpStatus === 200
+      )
+        this.view.id ??= answering;
       if (this.view.id === undefined) throw error;
       this.survive(error, signal);
     }

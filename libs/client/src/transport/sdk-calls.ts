@@ -20,6 +20,9 @@ type Unary<T> = SdkCall<Promise<T>>;
 export type StreamingCall = SdkCall<AsyncGenerator<sdk.StreamResponse>>;
 type RequestFor = (card: AgentCard) => SendMessageRequest;
 
+/** A stream's first event repeats the message, and the SDK reads no event over 4 MiB. */
+const MAX_STREAMED_MESSAGE = 2 ** 20;
+
 const repeatable = <T>(run: (client: Client, options: RequestOptions) => T): SdkCall<T> => ({ run, repeatable: true });
 const taskOf = (task: sdk.Task): Task => readTask(sdk.Task.toJSON(task));
 const pushConfigOf = (config: sdk.TaskPushNotificationConfig): PushConfig =>
@@ -46,14 +49,14 @@ export const sdkCalls = {
 
   stream: (requestFor: RequestFor, repeatable: boolean): StreamingCall => ({
     repeatable,
-    run(client, options, card) {
+    async *run(client, options, card) {
       const { message, configuration } = requestFor(card);
-      // For an agent that does not stream, the SDK sends instead. That must not wait, so that the task can be polled.
-      const returnImmediately = !card.capabilities.streaming;
-      return client.sendMessageStream(
-        sdkRequestOf({ message, configuration: { ...configuration, returnImmediately } }),
-        options,
-      );
+      // Without a stream the send must not wait, so that its task can be followed.
+      const returnImmediately = !card.capabilities.streaming || JSON.stringify(message).length > MAX_STREAMED_MESSAGE;
+      const request = sdkRequestOf({ message, configuration: { ...configuration, returnImmediately } });
+      if (!returnImmediately) return yield* client.sendMessageStream(request, options);
+      const value = await client.sendMessage(request, options);
+      yield { payload: 'messageId' in value ? { $case: 'message', value } : { $case: 'task', value } };
     },
   }),
 
