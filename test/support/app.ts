@@ -21,7 +21,7 @@ export interface AppSetup extends Pick<ModuleMetadata, 'imports' | 'controllers'
   /** Stays the test's to remove. Without it or `options.database`, the app gets its own, which goes with it. */
   storage?: TestStorage;
   /** TEST_ADAPTER, or Express, unless set. */
-  adapter?: AdapterName;
+  adapter?: AdapterName | AbstractHttpAdapter;
   nest?: NestApplicationOptions;
   /** What a main.ts would do before it listens. */
   configure?(app: INestApplication): unknown;
@@ -45,7 +45,10 @@ const record = (...words: unknown[]): void => {
 };
 const logger: LoggerService = { log: () => {}, warn: record, error: record, fatal: record };
 
-async function createAdapter(name = process.env.TEST_ADAPTER || 'express'): Promise<AbstractHttpAdapter> {
+async function createAdapter(
+  name: string | AbstractHttpAdapter = process.env.TEST_ADAPTER || 'express',
+): Promise<AbstractHttpAdapter> {
+  if (typeof name !== 'string') return name;
   if (name === 'express') return new ExpressAdapter();
   if (name !== 'fastify') throw new Error(`TEST_ADAPTER must be express or fastify, and is ${name}`);
   const { FastifyAdapter } = await import('@nestjs/platform-fastify');

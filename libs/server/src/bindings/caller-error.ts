@@ -12,13 +12,20 @@ const REASONS_BY_STATUS: Record<number, A2aErrorReason | undefined> = {
   429: 'UNAVAILABLE',
 };
 
+/** The host's 429, which keeps its status and the Retry-After that the host has set. */
+export class RateLimited extends A2aError {
+  constructor(message: string) {
+    super('UNAVAILABLE', message);
+  }
+}
+
 /** What a caller is told of an error. The host's guards, pipes and routers may refuse with Nest's 4xx exceptions. */
 export function callerErrorOf(error: unknown): A2aError {
   if (error instanceof A2aError) return error;
   const message = publicMessageOf(error);
   if (message !== undefined) {
     const reason = (error instanceof HttpException && REASONS_BY_STATUS[error.getStatus()]) || 'INVALID_PARAMS';
-    return reason === 'UNAVAILABLE' ? A2aError.unavailable(message) : new A2aError(reason, message);
+    return reason === 'UNAVAILABLE' ? new RateLimited(message) : new A2aError(reason, message);
   }
   const reference = randomUUID();
   logger.error(`A request failed (reference ${reference})`, detailOf(error));

@@ -1,6 +1,7 @@
-import { applyDecorators, SetMetadata, type Type } from '@nestjs/common';
+import { applyDecorators, SetMetadata, UseFilters, type Type } from '@nestjs/common';
 import { servesBinding, type BindingName } from '../../options/binding.options.js';
 import { A2aController } from './a2a-controller.decorator.js';
+import { RefusalFilter } from './refusal.filter.js';
 import { ServedIf } from './served-if.decorator.js';
 
 const BINDING = 'a2a:binding';
@@ -10,6 +11,7 @@ export function BindingController(binding: BindingName): ClassDecorator {
   return applyDecorators(
     A2aController(),
     SetMetadata(BINDING, binding),
+    UseFilters(new RefusalFilter(binding)),
     ServedIf((settings) => servesBinding(binding, settings)),
   );
 }

@@ -1,5 +1,5 @@
 import type { RequestMethod, Type } from '@nestjs/common';
-import { METHOD_METADATA, PATH_METADATA, VERSION_METADATA } from '@nestjs/common/constants.js';
+import { GUARDS_METADATA, METHOD_METADATA, PATH_METADATA, VERSION_METADATA } from '@nestjs/common/constants.js';
 import { MetadataScanner } from '@nestjs/core';
 import { joinPath } from './http-paths.js';
 
@@ -54,6 +54,10 @@ export function escapeColonsForFastify(controller: Type): void {
 export function decorateController(controller: Type, decorators: ClassDecorator[]): void {
   const before = Reflect.getOwnMetadataKeys(controller);
   for (const decorate of decorators) decorate(controller);
+  // Nest made its guards before this, and would pass over one that it has no instance of.
+  const guards = (Reflect.getMetadata(GUARDS_METADATA, controller) ?? []) as unknown[];
+  const unmade = guards.find((guard) => typeof guard === 'function');
+  if (unmade) throw new Error(`controllerDecorators cannot add the guard ${unmade.name}. List it in auth.guards`);
   // Nest's own keys, such as __guards__, would take effect twice.
   const marks = Reflect.getOwnMetadataKeys(controller).filter((key) => !before.includes(key) && !isNestKey(key));
   for (const [, handler] of handlersOf(controller)) copyMetadata(controller, handler, marks);
