@@ -1,5 +1,9 @@
-import type { INestApplication } from '@nestjs/common';
+import { Module, type INestApplication, type ModuleMetadata } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { A2aModule } from 'nest-a2a';
 import { A2aClient, replyText } from 'nest-a2a/client';
+import { llmSkill } from 'nest-a2a/ai';
+import { A2aGrpcModule } from 'nest-a2a/grpc';
 import assert from 'node:assert/strict';
 
 /** Calls both skills of the first example over HTTP, and closes the application. */
@@ -17,4 +21,20 @@ export async function callAgent(app: INestApplication): Promise<void> {
   } finally {
     await app.close();
   }
+}
+
+/** These projects have none of the optional peers. */
+export async function missOptionalPeers(): Promise<void> {
+  const model = { provider: 'ollama', name: 'none', baseUrl: 'http://127.0.0.1:1' } as const;
+  const providers = [llmSkill({ id: 'chat', description: 'Chats', instructions: 'Chat', model })];
+  await assert.rejects(boot({ providers }), /Run: npm install ai@/);
+  await assert.rejects(boot({ imports: [A2aGrpcModule.forRoot({ port: 0 })] }), /Run: npm install .*@grpc\/grpc-js/);
+}
+
+async function boot({ imports = [], providers }: ModuleMetadata): Promise<void> {
+  const a2a = A2aModule.forRoot({ agent: { name: 'Bare', description: 'Lacks packages' }, auth: 'anonymous' });
+  @Module({ imports: [a2a, ...imports], providers })
+  class BareModule {}
+
+  await NestFactory.createApplicationContext(BareModule, { abortOnError: false, logger: false });
 }

@@ -50,7 +50,8 @@ export class TestAgent {
     const isolated: Partial<Settings> = {
       database: databaseOptions.parse({ embedded: 'memory://' }),
       redis: false,
-      role: 'all',
+      // A worker runs every kind of skill, and serves no endpoint.
+      role: 'worker',
       shutdownGraceMs: 0,
     };
     Object.assign(app.get<Settings>(SETTINGS), isolated);

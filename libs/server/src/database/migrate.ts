@@ -6,6 +6,7 @@ import { checked } from '../options/schema-types.js';
 import { ENTITIES, MIGRATIONS } from '../store/schema.js';
 import { reachServer, type PostgresServer } from './server.js';
 
+/** @internal */
 export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig = {}): DataSource {
   return new DataSource({
     type: 'postgres',
@@ -20,7 +21,7 @@ export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig =
   });
 }
 
-/** Runs the pending migrations of the task store and of the queues, and returns the names of the former. */
+/** Runs the pending migrations of the task store and of the queues, and returns the names of the former. @internal */
 export async function migrateServer(server: PostgresServer): Promise<string[]> {
   const dataSource = await dataSourceFor(server).initialize();
   const runner = dataSource.createQueryRunner();
