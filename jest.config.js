@@ -2,6 +2,7 @@ export default {
   roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/test'],
   testRegex: '[.-]spec\\.ts$',
   testTimeout: 60_000,
+  maxConcurrency: 12,
   globalSetup: '<rootDir>/dist/test/support/global-setup.js',
   globalTeardown: '<rootDir>/dist/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],

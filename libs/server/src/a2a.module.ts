@@ -11,6 +11,7 @@ import { WebSocketController } from './bindings/websocket/websocket.controller.j
 import { OperatorController } from './console/operator/operator.controller.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
+import { SkillQueueModule, SkillQueues, type SkillQueueOptions } from './host/skill-queues.js';
 import { moduleOptions, SETTINGS, type A2aModuleOptions } from './options/module.options.js';
 import { checked } from './options/schema-types.js';
 import { PROVIDERS } from './providers.js';
@@ -20,7 +21,11 @@ export interface A2aModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
   useFactory: FactoryProvider<A2aModuleOptions>['useFactory'];
 }
 
-@Module({ imports: [DiscoveryModule], providers: PROVIDERS, exports: [A2aService, A2aHealthIndicator, OwnPortBinding] })
+@Module({
+  imports: [DiscoveryModule],
+  providers: PROVIDERS,
+  exports: [A2aService, A2aHealthIndicator, OwnPortBinding, SkillQueues],
+})
 export class A2aModule implements NestModule {
   /** @internal */
   constructor(
@@ -59,6 +64,11 @@ export class A2aModule implements NestModule {
 
   static forFeatureAsync(options: A2aFeatureAsyncOptions): DynamicModule {
     return A2aFeatureModule.ofFactory(options);
+  }
+
+  /** Provides durable skills' BullMQ queues to `@InjectQueue()` of @nestjs/bullmq, as for a dashboard. */
+  static registerQueue(...queues: SkillQueueOptions[]): DynamicModule {
+    return SkillQueueModule.of(queues);
   }
 
   configure(): void {

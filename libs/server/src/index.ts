@@ -28,6 +28,7 @@ export type { ConsoleOptions, OperatorCheck } from './console/console.options.js
 export { migrate } from './database/migrate.js';
 export { A2aHealthIndicator } from './health/a2a.health.js';
 export { A2aService } from './host/a2a.service.js';
+export type { SkillQueueOptions } from './host/skill-queues.js';
 export type { AnswerOptions, FollowOptions, SendOptions, TaskClient } from './host/task-client.js';
 export type { AgentOptions, RoutingRequest, SkillRouter } from './options/agent.options.js';
 export type { AuthOptions } from './options/auth.options.js';

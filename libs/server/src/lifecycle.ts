@@ -80,8 +80,10 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     this.worker.stop();
     await this.runner.drain();
     this.feed.close();
-    await Promise.all([this.sse.close(), this.sockets.close()]);
-    await this.courier.stop();
+    const closing = [this.sse.close(), this.sockets.close(), this.courier.stop()];
+    const [answers] = await Promise.all([this.database.answersWithin(2 * PATIENCE_MS), ...closing]);
+    // Requests that are stuck on a stalled database would keep the HTTP server from closing.
+    if (!answers) await this.close();
   }
 
   /** After the HTTP server has closed, so that requests in flight could still read the store. */

@@ -18,13 +18,16 @@ import { AgentInterfaces } from './cards/agent-interfaces.js';
 import { CardService } from './cards/card.service.js';
 import { CardSigner } from './cards/card.signer.js';
 import { Housekeeper } from './cluster/housekeeper.js';
+import { Listener } from './cluster/listener.js';
 import { Membership } from './cluster/membership.js';
 import { Poller } from './cluster/poller.js';
+import { Reconciler } from './cluster/reconciler.js';
 import { Sweeper } from './cluster/sweeper.js';
 import { CONSOLE_PROVIDERS } from './console/console.providers.js';
 import { Database } from './database/database.js';
 import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
+import { SkillQueues } from './host/skill-queues.js';
 import { Lifecycle } from './lifecycle.js';
 import { PUSH_PROVIDERS } from './push/push.providers.js';
 import { Queues } from './queues/queues.js';
@@ -83,8 +86,10 @@ export const PROVIDERS: Provider[] = [
   TaskRunner,
   TaskWorker,
   Housekeeper,
+  Listener,
   Membership,
   Poller,
+  Reconciler,
   Sweeper,
   ...PUSH_PROVIDERS,
   // Bindings
@@ -105,5 +110,6 @@ export const PROVIDERS: Provider[] = [
   ...CONSOLE_PROVIDERS,
   A2aHealthIndicator,
   A2aService,
+  SkillQueues,
   Lifecycle,
 ];

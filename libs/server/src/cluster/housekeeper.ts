@@ -9,11 +9,14 @@ import * as sql from './housekeeping.sql.js';
 
 const LONGEST_PAUSE_MS = 30_000;
 const SHORTEST_PAUSE_MS = 250;
+const QUEUE_EVENTS_MS = 60_000;
+const ROUNDS_PER_VACUUM = 10;
 
 /** Removes what is no longer needed, a page at a time. */
 @Injectable()
 export class Housekeeper {
   readonly routine: Routine;
+  private rounds = 0;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -42,6 +45,13 @@ export class Housekeeper {
     await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
     for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
     await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs);
+    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS));
+    if (this.database.server.kind === 'embedded') await this.vacuum();
+  }
+
+  /** The embedded database has no autovacuum, so the space of deleted rows would never be used again. */
+  private async vacuum(): Promise<void> {
+    if (++this.rounds % ROUNDS_PER_VACUUM === 0) await this.query('VACUUM');
   }
 
   private async fold(key: string): Promise<void> {

@@ -47,6 +47,18 @@ export const DELETE_FOLDED_EVENTS = `
   )
   SELECT * FROM deleted`;
 
+/** BullMQ trims a queue's events on Postgres only by chance, which under a regular load may never come. */
+export const DELETE_QUEUE_EVENTS = `
+  WITH deleted AS (
+    DELETE FROM bullmq.event WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM bullmq.event
+      WHERE queue LIKE 'a2a.%' AND created_at_ms < extract(epoch FROM now()) * 1000 - $1::float8
+      LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+    ))
+    RETURNING 1
+  )
+  SELECT * FROM deleted`;
+
 /** The notification stops the tasks' runs and streams, in every process. */
 export const DELETE_OWNED = `
   WITH deleted AS (

@@ -1,39 +1,54 @@
 import pg from 'pg';
 import type { Statement } from '../database/database.js';
-import { CHANNEL } from '../store/sql/fragments.js';
 
 /** Longer than an event loop is ever likely to be busy, since giving the connection up also gives up its lock. */
 const SILENCE_MS = 25_000;
+
+/** What to do with the payloads of each channel. */
+export type Listeners = Record<string, (payload: string) => void>;
 
 /** The connection on which a process hears of other processes' commits, and holds the lock that shows it alive. */
 export class ListeningConnection {
   private readonly client: pg.Client;
   isBroken = false;
+  /** Whether a query is waiting for its answer. */
+  isBusy = false;
 
-  constructor(config: pg.ClientConfig, onNews: (sender: number, key: string) => void, onBreak: () => void) {
+  constructor(
+    config: pg.ClientConfig,
+    private readonly listeners: Listeners,
+    onBreak: () => void,
+  ) {
     this.client = new pg.Client({ ...config, query_timeout: SILENCE_MS });
     this.client.on('error', () => {
       if (this.isBroken) return;
-      void this.close();
+      this.close();
       onBreak();
     });
-    this.client.on('notification', ({ channel, payload = '' }) => {
-      const [sender, key] = payload.split(' ');
-      if (channel === CHANNEL) onNews(Number(sender), key);
-    });
+    this.client.on('notification', ({ channel, payload = '' }) => listeners[channel]?.(payload));
   }
 
   async open(): Promise<void> {
+    const statements = Object.keys(this.listeners).map((channel) => `LISTEN ${channel};`);
     await this.client.connect();
-    await this.client.query(`LISTEN ${CHANNEL}`);
+    await this.client.query(statements.join(''));
   }
 
+  /** A failure breaks the connection. */
   async query<Row>({ text }: Statement, values: unknown[]): Promise<Row[]> {
-    return (await this.client.query(text, values)).rows as Row[];
+    this.isBusy = true;
+    try {
+      return (await this.client.query(text, values)).rows as Row[];
+    } catch (error) {
+      this.close();
+      throw error;
+    } finally {
+      this.isBusy = false;
+    }
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.isBroken = true;
-    await this.client.end().catch(() => {});
+    this.client.end().catch(() => {});
   }
 }

@@ -2,18 +2,22 @@ import { Inject, Injectable, Logger } from '@nestjs/common';
 import { hostname } from 'node:os';
 import { Subject } from 'rxjs';
 import { Routine } from '../concurrency/routine.js';
+import { succeedsWithin } from '../concurrency/within.js';
 import { Database } from '../database/database.js';
-import { isPassingFailure } from '../database/outage.js';
+import { isOutage, isPassingFailure } from '../database/outage.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { Commits } from '../store/commits.js';
 import { ProcessIdentity } from '../store/process-identity.js';
-import { ListeningConnection } from './listening-connection.js';
-import { heartbeat, join, leave, removeAll, takeLock } from './membership.sql.js';
+import { Listener } from './listener.js';
+import type { ListeningConnection } from './listening-connection.js';
+import { heartbeat, leave, removeAll } from './membership.sql.js';
 
 const HEARTBEAT_MS = 1000;
 
 /** A heartbeat that takes this long means that the others may not have been able to speak either. */
 const STALL_MS = 2000;
+
+type Heard = { wasKnown: boolean; dead: string[] };
 
 /** Keeps this process known to be alive, and finds the ones that are not. */
 @Injectable()
@@ -21,93 +25,73 @@ export class Membership {
   /** Fires when some process's tasks have lost their owner. */
   readonly deaths = new Subject<void>();
   private readonly logger = new Logger('A2aMembership');
-  private readonly routine = new Routine('A2aMembership', HEARTBEAT_MS, () => this.beat());
-  private connection?: ListeningConnection;
-  /** Since when this process has been in touch with the database without a break. */
-  private inTouchSince?: number;
+  private readonly routine = new Routine('A2aMembership', HEARTBEAT_MS, () => this.round());
+  private readonly introduction: unknown[];
+  /** Since when this process has been in touch with the database without a break, and over what. */
+  private inTouch?: { since: number; over?: ListeningConnection };
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(SETTINGS) { role }: Settings,
     private readonly database: Database,
+    private readonly listener: Listener,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
-  ) {}
+  ) {
+    this.introduction = [`${hostname()}:${globalThis.process.pid}`, role, new Date()];
+  }
 
   /** Whether other processes' commits are announced. If not, they have to be polled for. */
   get isListening(): boolean {
-    return this.connection?.isBroken === false;
+    const { connection } = this.listener;
+    return connection !== undefined && this.inTouch?.over === connection;
   }
 
   async start(): Promise<void> {
     // The embedded database's folder lock has shown that nobody else is alive.
     if (this.database.server.kind === 'embedded') await this.database.query(removeAll);
-    await this.join();
-    await this.listen();
+    await this.listener.start();
+    await this.beat();
     this.routine.start();
   }
 
   async stop(): Promise<void> {
+    const wasStarted = this.routine.isStarted;
     const stopped = this.routine.stop();
-    if (this.process.id) await this.database.query(leave, [this.process.id]).catch(() => {});
-    await this.connection?.close();
+    // The lock goes first, so that the others soon notice even if the row cannot be removed.
+    this.listener.stop();
     await stopped;
-    await this.connection?.close();
+    if (wasStarted) await this.database.query(leave, [this.process.id]);
   }
 
-  private async join(): Promise<void> {
-    const [{ id }] = await this.database.query<{ id: number }>(join, [
-      `${hostname()}:${process.pid}`,
-      this.settings.role,
-    ]);
-    this.process.id = id;
-  }
-
-  private async listen(): Promise<void> {
-    const { directConfig } = this.database.server;
-    if (!directConfig) return;
-    const connection = new ListeningConnection(
-      directConfig,
-      (sender, key) => sender !== this.process.id && this.commits.elsewhere.next(key),
-      () => this.routine.hurry(),
-    );
-    this.inTouchSince = undefined;
-    try {
-      await connection.open();
-      await connection.query(takeLock, [this.process.id]);
-    } catch (error) {
-      void connection.close();
-      throw error;
-    }
-    this.connection = connection;
-    this.commits.missed.next();
+  /** It does not wait for a connection that has stalled: the next heartbeat goes over another. */
+  private async round(): Promise<void> {
+    const beat = this.beat().catch((error: unknown) => {
+      this.inTouch = undefined;
+      if (!isOutage(error) && !isPassingFailure(error)) this.logger.error(error);
+    });
+    if (await succeedsWithin(STALL_MS, beat)) return;
+    this.inTouch = undefined;
+    this.routine.hurry();
   }
 
   private async beat(): Promise<void> {
-    try {
-      if (!this.isListening) await this.listen();
-      const sent = performance.now();
-      this.inTouchSince ??= sent;
-      const values = [this.process.id, sent - this.inTouchSince];
-      const [{ alive, dead }] = await (this.connection ?? this.database).query<{ alive: boolean; dead: string[] }>(
-        heartbeat,
-        values,
-      );
-      if (performance.now() - sent > STALL_MS) this.inTouchSince = undefined;
-      if (dead.length > 0) this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
-      if (!alive) await this.rejoin();
-      if (dead.length > 0 || !alive) this.deaths.next();
-    } catch (error) {
-      this.inTouchSince = undefined;
-      void this.connection?.close();
-      if (!isPassingFailure(error)) throw error;
+    const { connection } = this.listener;
+    const over = connection?.isBusy ? undefined : connection;
+    const now = performance.now();
+    // A connection that had to be replaced may have gone for the same reason as everybody else's.
+    if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
+    const values = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
+    const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
+    if (performance.now() - now > STALL_MS) this.inTouch = undefined;
+    if (dead.length > 0) {
+      this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
+      this.deaths.next();
     }
-  }
-
-  private async rejoin(): Promise<void> {
-    if (!this.routine.isStarted) return;
-    this.logger.warn('This process was taken for dead and has lost its running tasks. It joins again');
-    await this.join();
-    this.process.lost.next();
-    await this.connection?.query(takeLock, [this.process.id]);
+    if (!wasKnown && this.routine.isStarted) {
+      // It keeps its id, and with it the tasks that it has accepted since. The fence shuts it out of the others.
+      this.logger.warn('This process was taken for dead and has joined again. Its running tasks were taken from it');
+      this.process.rejoins++;
+      this.commits.missed.next();
+    }
   }
 }

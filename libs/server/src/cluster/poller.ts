@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Routine } from '../concurrency/routine.js';
+import { Queues } from '../queues/queues.js';
 import { Commits } from '../store/commits.js';
 import { TaskReader } from '../store/task.reader.js';
 import { TaskFeed } from '../tasks/task-feed.js';
 import { Membership } from './membership.js';
+import { Reconciler } from './reconciler.js';
 
 const POLL_MS = 250;
 
@@ -17,13 +19,16 @@ export class Poller {
     private readonly feed: TaskFeed,
     private readonly reader: TaskReader,
     private readonly commits: Commits,
+    private readonly queues: Queues,
+    private readonly reconciler: Reconciler,
   ) {}
 
   private async poll(): Promise<void> {
     if (this.membership.isListening) return;
+    this.queues.wake();
     const checks = [...this.feed.positions()].map(async ([key, seq]) => {
       if ((await this.reader.head(key))?.seq !== seq) this.commits.elsewhere.next(key);
     });
-    await Promise.all(checks);
+    await Promise.all([...checks, this.reconciler.stopLostRuns()]);
   }
 }

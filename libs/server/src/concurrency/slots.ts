@@ -4,6 +4,10 @@ export class Slots {
 
   constructor(private free: number) {}
 
+  get isFull(): boolean {
+    return this.free === 0;
+  }
+
   async acquire(priority = 0): Promise<void> {
     if (this.tryAcquire()) return;
     await new Promise<void>((grant) => {

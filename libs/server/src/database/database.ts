@@ -3,10 +3,11 @@ import { Inject, Injectable, Logger } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import pg from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
+import { succeedsWithin } from '../concurrency/within.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
-import { assertMigrated, dataSourceFor, migrateServer } from './migrate.js';
+import { dataSourceFor, isMigrated, migrateServer } from './migrate.js';
 import { isPassingFailure } from './outage.js';
-import { reachServer, type PostgresServer } from './server.js';
+import { reachServer, sessionConfig, type PostgresServer } from './server.js';
 
 /** SQL that is prepared once per connection under its name. It must find its rows through an index. */
 export interface Statement {
@@ -14,8 +15,12 @@ export interface Statement {
   text: string;
 }
 
-/** A connection that says nothing for this long is given up. */
-export const QUERY_TIMEOUT_MS = 20_000;
+const PING: Statement = { name: 'a2a_ping', text: 'SELECT 1' };
+
+/** How long closing waits for queries in flight. */
+const CLOSE_MS = 500;
+
+const NOT_MIGRATED = 'The database has pending migrations, and `database.migrate` is off. Run `nest-a2a migrate` first';
 
 const LOCK_LIMITS = "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s';";
 
@@ -39,18 +44,20 @@ export class Database {
   async open(): Promise<void> {
     const { database } = this.settings;
     this.server = await reachServer(database, this.hostDataSources());
-    if (database.migrate) await migrateServer(this.server);
-    this.dataSource = await dataSourceFor(this.server, this.sessionConfig(LOCK_LIMITS)).initialize();
-    if (!database.migrate) await assertMigrated(this.dataSource);
+    this.dataSource = await dataSourceFor(this.server, sessionConfig(this.server, LOCK_LIMITS)).initialize();
+    if (!(await isMigrated(this.dataSource))) {
+      if (!database.migrate) throw new Error(NOT_MIGRATED);
+      await migrateServer(this.server);
+    }
     // Commits have a pool of their own, so that no listing or clean-up stands in their way.
-    this.pool = new pg.Pool({ ...this.server.config, ...this.sessionConfig(LOCK_LIMITS + LASTING_PLANS) });
+    this.pool = new pg.Pool({ ...this.server.config, ...sessionConfig(this.server, LOCK_LIMITS + LASTING_PLANS) });
     this.pool.on('error', () => {});
   }
 
   async close(): Promise<void> {
     const { pool, dataSource } = this;
     this.pool = this.dataSource = undefined;
-    await Promise.all([pool?.end(), dataSource?.destroy()]);
+    await succeedsWithin(CLOSE_MS, Promise.all([pool?.end(), dataSource?.destroy()]));
     await this.server?.close();
   }
 
@@ -58,6 +65,10 @@ export class Database {
     if (!this.pool) throw notOpen();
     const statement = { name: this.server.kind === 'direct' ? name : undefined, text, values };
     return (await this.reporting(this.pool.query(statement))).rows as Row[];
+  }
+
+  answersWithin(ms: number): Promise<boolean> {
+    return succeedsWithin(ms, this.query(PING));
   }
 
   /** For what is not on a task's path, or needs a plan that suits its parameters. */
@@ -75,27 +86,16 @@ export class Database {
     } catch (error) {
       if (!isPassingFailure(error)) throw error;
       const { message, code } = error as NodeJS.ErrnoException;
-      if (!this.away) this.logger.warn(`The database is unavailable: ${message || code}`);
+      if (!this.away && this.pool) this.logger.warn(`The database is unavailable: ${message || code}`);
       this.away = true;
       throw A2aError.unavailable('The task store is unavailable. Try again shortly');
     }
-  }
-
-  /** Settings would leak from a session that is shared, so only a direct connection gets them. */
-  private sessionConfig(settings: string): pg.PoolConfig {
-    if (this.server.kind === 'embedded') return {};
-    return { query_timeout: QUERY_TIMEOUT_MS, ...(this.server.kind === 'direct' && onEachConnection(settings)) };
   }
 
   private hostDataSources(): DataSource[] {
     const instances = this.discovery.getProviders().map(({ instance }): unknown => instance);
     return [...new Set(instances.filter((instance) => instance instanceof DataSource))];
   }
-}
-
-/** The pool waits for the statement before it lends the connection out, although its types do not say so. */
-export function onEachConnection(statement: string): object {
-  return { onConnect: (client: pg.ClientBase) => client.query(statement) };
 }
 
 function notOpen(): A2aError {

@@ -1,4 +1,4 @@
-import { runMigrations } from 'bullmq';
+import { LATEST_SCHEMA_VERSION, runMigrations } from 'bullmq';
 import pg from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { databaseOptions, type DatabaseOptions } from '../options/database.options.js';
@@ -27,6 +27,8 @@ export async function migrateServer(server: PostgresServer): Promise<string[]> {
   const runner = dataSource.createQueryRunner();
   try {
     await runner.startTransaction();
+    // A process that freezes from here on must not keep the others from booting.
+    await runner.query("SET LOCAL idle_in_transaction_session_timeout = '30s'");
     // Replicas that boot together queue here, and all but the first find nothing left to do.
     await runner.query("SELECT pg_advisory_xact_lock(hashtext('nest-a2a migrations'))");
     if (!(await runner.hasSchema('a2a'))) await runner.createSchema('a2a');
@@ -40,13 +42,16 @@ export async function migrateServer(server: PostgresServer): Promise<string[]> {
   }
 }
 
-export async function assertMigrated(dataSource: DataSource): Promise<void> {
-  const [{ exists }] = await dataSource.query<[{ exists: boolean }]>(
-    "SELECT to_regclass('a2a.migration') IS NOT NULL AS exists",
+/** Only reads, so a replica that has nothing to migrate takes no lock and needs no right to change the schema. */
+export async function isMigrated(dataSource: DataSource): Promise<boolean> {
+  const [{ exist }] = await dataSource.query<[{ exist: boolean }]>(
+    "SELECT to_regclass('a2a.migration') IS NOT NULL AND to_regclass('bullmq.migration') IS NOT NULL AS exist",
   );
-  if (!exists || (await dataSource.showMigrations())) {
-    throw new Error('The database has pending migrations, and `database.migrate` is off. Run `nest-a2a migrate` first');
-  }
+  if (!exist) return false;
+  const [{ names, version }] = await dataSource.query<[{ names: string[]; version: number }]>(
+    'SELECT ARRAY(SELECT name::text FROM a2a.migration) AS names, max(version) AS version FROM bullmq.migration',
+  );
+  return version >= LATEST_SCHEMA_VERSION && MIGRATIONS.every(({ name }) => names.includes(name));
 }
 
 /** Brings a database up to date as a deploy step, and returns the names of the migrations that it ran. */

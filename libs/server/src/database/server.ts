@@ -2,6 +2,7 @@ import pg, { type PoolConfig } from 'pg';
 import type { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { DEFAULT_DATA_DIR, type DatabaseSettings } from '../options/database.options.js';
+import { Sockets } from './sockets.js';
 
 /** A Postgres server, and what can be relied on when talking to it. */
 export interface PostgresServer {
@@ -10,15 +11,20 @@ export interface PostgresServer {
   config: PoolConfig;
   /** For connections that listen or hold a lock. Absent behind a pooler with no way around it. */
   directConfig?: PoolConfig;
+  /** Cuts whatever connections are left. */
   close(): Promise<void>;
 }
 
 const CHOICES = "Set `database` to a postgres:// URL, to 'host' for the application's DataSource, or to 'embedded'";
 
+/** A connection that says nothing for this long is given up. */
+const QUERY_TIMEOUT_MS = 20_000;
+const CONNECT_TIMEOUT_MS = 10_000;
+
 const CLIENT_DEFAULTS: PoolConfig = {
   application_name: 'nest-a2a',
   keepAlive: true,
-  connectionTimeoutMillis: 5000,
+  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
 };
 
 export async function reachServer(settings: DatabaseSettings, hostDataSources: DataSource[]): Promise<PostgresServer> {
@@ -27,10 +33,22 @@ export async function reachServer(settings: DatabaseSettings, hostDataSources: D
     const { openEmbeddedServer } = await import('./embedded/embedded-server.js');
     return openEmbeddedServer(settings.embedded ?? DEFAULT_DATA_DIR);
   }
-  const config = { ...chosen, ...CLIENT_DEFAULTS, max: settings.poolSize };
-  const kind = (await isBehindPooler(config)) ? 'pooled' : 'direct';
-  const around = settings.directUrl && { connectionString: settings.directUrl, ...CLIENT_DEFAULTS };
-  return { kind, config, directConfig: kind === 'direct' ? config : around || undefined, close: async () => {} };
+  const sockets = new Sockets();
+  const close = async (): Promise<void> => sockets.destroy();
+  const config = sockets.tracking({ ...chosen, ...CLIENT_DEFAULTS, max: settings.poolSize });
+  if (!(await isBehindPooler(config))) return { kind: 'direct', config, directConfig: config, close };
+  if (!settings.directUrl) return { kind: 'pooled', config, close };
+  const directConfig = sockets.tracking({ connectionString: settings.directUrl, ...CLIENT_DEFAULTS });
+  if (await isBehindPooler(directConfig)) throw new Error('`database.directUrl` must reach Postgres, and not a pooler');
+  return { kind: 'pooled', config, directConfig, close };
+}
+
+/** What a pool adds to the server's configuration. Settings would leak from a shared session, which so gets none. */
+export function sessionConfig({ kind }: PostgresServer, settings: string): PoolConfig {
+  if (kind === 'embedded') return {};
+  // The pool waits for the statement before it lends the connection out, although its types do not say so.
+  const onConnect: unknown = (client: pg.ClientBase) => client.query(settings);
+  return { query_timeout: QUERY_TIMEOUT_MS, ...(kind === 'direct' && ({ onConnect } as PoolConfig)) };
 }
 
 function chosenConfig({ url, dataSource, embedded }: DatabaseSettings, hosts: DataSource[]): PoolConfig | undefined {
@@ -61,7 +79,7 @@ function configOf(dataSource: DataSource): PoolConfig {
 
 /** A pooler makes up the process id that it greets a client with. */
 async function isBehindPooler(config: PoolConfig): Promise<boolean> {
-  const client = new pg.Client(config).on('error', () => {});
+  const client = new pg.Client({ ...config, query_timeout: CONNECT_TIMEOUT_MS }).on('error', () => {});
   try {
     await client.connect();
     const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
@@ -72,6 +90,6 @@ async function isBehindPooler(config: PoolConfig): Promise<boolean> {
       cause: error,
     });
   } finally {
-    await client.end();
+    void client.end();
   }
 }

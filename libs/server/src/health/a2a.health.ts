@@ -10,7 +10,6 @@ import { TaskWorker } from '../runs/task.worker.js';
 /** What @nestjs/terminus takes from an indicator. */
 export type HealthResult = Record<string, { status: 'up' | 'down' } & Record<string, unknown>>;
 
-const PING = { name: 'a2a_ping', text: 'SELECT 1' };
 const PATIENCE_MS = 2000;
 
 /** Indicators for `HealthCheckService.check()`. Each is down from the moment that shutdown begins. */
@@ -27,12 +26,11 @@ export class A2aHealthIndicator {
   ) {}
 
   database(key = 'database'): Promise<HealthResult> {
-    return this.check(key, {}, () => succeedsWithin(PATIENCE_MS, this.store.query(PING)));
+    return this.check(key, {}, () => this.store.answersWithin(PATIENCE_MS));
   }
 
   queue(key = 'queue'): Promise<HealthResult> {
-    const ping = (): Promise<unknown> => this.queues.queue('a2a.health').isPaused();
-    return this.check(key, { backend: this.queues.kind }, () => succeedsWithin(PATIENCE_MS, ping()));
+    return this.check(key, { backend: this.queues.kind }, () => succeedsWithin(PATIENCE_MS, this.queues.ping()));
   }
 
   /** Up in the `api` role too, which has no worker to be down. */

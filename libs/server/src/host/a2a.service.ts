@@ -36,18 +36,18 @@ export class A2aService {
 
   /** Acts as a caller, and so sees only that caller's tasks. */
   as(caller: string | Identity, options?: ClientOptions): TaskClient {
-    return this.clientFor(callerOf(typeof caller === 'string' ? { id: caller } : caller), options);
+    return this.clientFor(named(caller), options);
   }
 
   /** Acts as the application, which sees every task. A skill finds `actor` in `task.answer.from`. */
   asHost(actor: string | Identity = 'host', options?: ClientOptions): TaskClient {
-    return this.clientFor({ ...callerOf(typeof actor === 'string' ? { id: actor } : actor), kind: 'host' }, options);
+    return this.clientFor({ ...named(actor), kind: 'host' }, options);
   }
 
   /** Deletes a caller's tasks in every agent, stops those that are running, and returns how many there were. */
   async deleteCallerData(callerId: string): Promise<number> {
     await this.engine.ready();
-    return this.housekeeper.deleteTasksOf(ownerOf(callerOf({ id: callerId })));
+    return this.housekeeper.deleteTasksOf(ownerOf(named(callerId)));
   }
 
   /** Where each push config stands, across callers and newest first. Those that gave up have the state `failed`. */
@@ -72,5 +72,13 @@ export class A2aService {
     const agent = id === undefined ? this.registry.defaultAgent : this.registry.agents.get(id);
     if (!agent) throw new Error(`There is no agent with the id "${id}"`);
     return new TaskClient(this.engine, { agent, caller, version: '1.0' });
+  }
+}
+
+function named(who: string | Identity): Caller {
+  try {
+    return callerOf(typeof who === 'string' ? { id: who } : who);
+  } catch {
+    throw new TypeError('A2aService needs an id of 1 to 256 characters for whoever it acts as');
   }
 }

@@ -1,5 +1,6 @@
 import { dataOf, TaskState, textOf, type Message, type Metadata, type Task } from '@a2a/protocol';
 import type { Caller } from '../auth/caller.js';
+import { safeUnawaited } from '../concurrency/unawaited.js';
 import { asJson, partsOf, type Content } from '../skills/content.js';
 import type { Schema } from '../skills/schema.js';
 import {
@@ -85,11 +86,11 @@ export class RunContext implements TaskContext {
   }
 
   history(length?: number): Promise<Message[]> {
-    return this.#host.history(length);
+    return safeUnawaited(this.#host.history(length));
   }
 
   conversation(limit = 20): Promise<Task[]> {
-    return this.#host.conversation(limit);
+    return safeUnawaited(this.#host.conversation(limit));
   }
 
   progress(content?: Content): Promise<void> {
@@ -116,11 +117,11 @@ export class RunContext implements TaskContext {
   }
 
   step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {
-    return (this.#steps ??= new Steps(this.#host)).run(name, work);
+    return safeUnawaited((this.#steps ??= new Steps(this.#host)).run(name, work));
   }
 
   idle<Result>(work: Promise<Result>): Promise<Result> {
-    return this.#host.idle(work);
+    return safeUnawaited(this.#host.idle(work));
   }
 
   inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding {

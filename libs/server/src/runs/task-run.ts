@@ -1,6 +1,7 @@
 import { isWaiting, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
+import { safeUnawaited } from '../concurrency/unawaited.js';
 import { isOutage, throughOutage } from '../database/outage.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { detailOf } from '../skills/error-detail.js';
@@ -225,9 +226,7 @@ export class TaskRun implements ContextHost {
   /** Once the run is over this rejects, so that a skill's loop ends; but harmlessly, if the skill does not await it. */
   private ready(): Promise<void> {
     if (!this.over && !this.log.isFull) return READY;
-    const ready = (this.over ? READY : this.log.committed()).then(() => this.assertRunning());
-    ready.catch(() => {});
-    return ready;
+    return safeUnawaited((this.over ? READY : this.log.committed()).then(() => this.assertRunning()));
   }
 
   private read<T>(query: () => Promise<T>): Promise<T> {

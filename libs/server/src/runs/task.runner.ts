@@ -1,9 +1,9 @@
 import { A2aError, isActive } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { Pending } from '../concurrency/pending.js';
 import { succeedsWithin } from '../concurrency/within.js';
 import { throughOutage } from '../database/outage.js';
 import type { Skill } from '../skills/skill.js';
-import { ProcessIdentity } from '../store/process-identity.js';
 import type { TaskRecord } from '../store/task-record.js';
 import { abortKindOf } from './abort-kind.js';
 import { RunServices } from './run-services.js';
@@ -17,14 +17,10 @@ const LAST_WRITES_MS = 1000;
 export class TaskRunner {
   private readonly runs = new Map<string, TaskRun>();
   /** Places held by runs and by requests that are about to start one. */
-  private places = 0;
-  private onEmpty?: () => void;
+  private readonly places = new Pending();
   private phase: 'open' | 'draining' | 'closed' = 'open';
 
-  constructor(
-    private readonly services: RunServices,
-    process: ProcessIdentity,
-  ) {
+  constructor(private readonly services: RunServices) {
     services.commits.local.subscribe(({ task, changes: [change] }) => {
       const run = this.runs.get(task.key);
       // A run's own commits carry its own record.
@@ -34,7 +30,6 @@ export class TaskRunner {
     });
     services.commits.elsewhere.subscribe((key) => void this.verify(key));
     services.commits.missed.subscribe(() => this.runs.forEach((_run, key) => void this.verify(key)));
-    process.lost.subscribe(() => this.runs.forEach((run) => run.stop(run.task.durable ? 'handover' : 'failure')));
   }
 
   get size(): number {
@@ -49,10 +44,10 @@ export class TaskRunner {
   async admitting<T>(admit: () => Promise<T>): Promise<T> {
     const { runningTasks } = this.services.settings.limits;
     if (this.phase !== 'open') throw A2aError.unavailable('The agent is shutting down');
-    if (this.places >= runningTasks) {
+    if (this.places.size >= runningTasks) {
       throw A2aError.unavailable(`The agent is running its limit of ${runningTasks} tasks. Try again shortly`);
     }
-    return this.holdingPlace(admit());
+    return this.places.track(admit());
   }
 
   /** Resolves when the run has nothing more to write. */
@@ -62,7 +57,7 @@ export class TaskRunner {
     this.runs.set(task.key, run);
     if (this.phase === 'closed') run.yieldTask();
     else run.start();
-    return this.holdingPlace(run.done).then(() => {
+    return this.places.track(run.done).then(() => {
       if (this.runs.get(task.key) === run) this.runs.delete(task.key);
     });
   }
@@ -85,23 +80,10 @@ export class TaskRunner {
   /** Takes no more work, lets runs finish within the grace period, and then gives up the tasks of the rest. */
   async drain(): Promise<void> {
     this.phase = 'draining';
-    await succeedsWithin(this.services.settings.shutdownGraceMs, this.emptied());
+    await succeedsWithin(this.services.settings.shutdownGraceMs, this.places.settled());
     this.phase = 'closed';
     for (const run of this.runs.values()) run.yieldTask();
-    await succeedsWithin(LAST_WRITES_MS, this.emptied());
+    await succeedsWithin(LAST_WRITES_MS, this.places.settled());
     for (const run of this.runs.values()) run.stop('handover');
-  }
-
-  private async holdingPlace<T>(work: Promise<T>): Promise<T> {
-    this.places++;
-    try {
-      return await work;
-    } finally {
-      if (--this.places === 0) this.onEmpty?.();
-    }
-  }
-
-  private async emptied(): Promise<void> {
-    if (this.places > 0) await new Promise<void>((resolve) => (this.onEmpty = resolve));
   }
 }

@@ -2,17 +2,20 @@ import type { Slots } from '../concurrency/slots.js';
 
 /** A durable run's share of its worker: one slot from each pool, which it gives up while it only waits. */
 export class WorkerSlot {
+  /** Resolves when the slot is first given up for a wait. */
+  readonly lent: Promise<void>;
+  private onLend!: () => void;
   private held = false;
   private closed = false;
   private waits = 0;
   private acquiring?: Promise<void>;
 
-  /** `onLend` is called whenever the slot is given up for a wait. */
   constructor(
     private readonly pools: Slots[],
     private readonly priority: number,
-    private readonly onLend: () => void,
-  ) {}
+  ) {
+    this.lent = new Promise((resolve) => (this.onLend = resolve));
+  }
 
   acquire(): Promise<void> {
     return (this.acquiring ??= this.acquireAll());

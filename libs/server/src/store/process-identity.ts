@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Subject } from 'rxjs';
+import { randomInt } from 'node:crypto';
 
-/** The id under which this process owns tasks. */
+/** The id under which this process owns tasks. A sequence could give it again after a failover or a restore. */
 @Injectable()
 export class ProcessIdentity {
-  id = 0;
-  /** Fires when the others have declared this process dead, and so have taken its tasks. */
-  readonly lost = new Subject<void>();
+  readonly id = randomInt(1, 2 ** 31);
+  /** How often it has found that the others took it for dead, and so may have taken what it held. */
+  rejoins = 0;
 }

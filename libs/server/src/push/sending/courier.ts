@@ -10,7 +10,7 @@ import { OriginSlots } from './origin-slots.js';
 import { WebhookDeliverer } from './webhook.deliverer.js';
 import { WebhookHttp } from './webhook.http.js';
 
-const QUEUE = 'a2a-webhooks';
+const QUEUE = 'a2a.webhooks';
 
 /** A job only claims, so many of them share a statement. */
 const JOB_CONCURRENCY = 200;
@@ -90,8 +90,8 @@ export class Courier {
   private async deliver(webhook: HeldWebhook): Promise<CursorWrite | undefined> {
     const url = new URL(webhook.url);
     if (this.origins.isCrowded(url.origin)) return { ...webhook, delayMs: CROWDED_PAUSE_MS * (1 + Math.random()) };
-    const holder = this.process.id;
-    const isHeld = (): boolean => !this.stopped && this.process.id === holder;
+    const { rejoins } = this.process;
+    const isHeld = (): boolean => !this.stopped && this.process.rejoins === rejoins;
     return this.origins.run(url.origin, async (waited) => {
       // It may have been deleted while it waited.
       if (waited && !(await this.store.save(webhook, { ...webhook, keep: true }))) return undefined;

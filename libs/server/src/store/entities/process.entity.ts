@@ -1,13 +1,13 @@
-import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 /** A live process. Its row goes when it leaves or is found dead. */
 @Entity('process')
 export class ProcessEntity {
-  @PrimaryGeneratedColumn() id!: number;
+  @PrimaryColumn('integer') id!: number;
   @Column('text') name!: string;
   @Column('text') role!: string;
   @Column('timestamptz', { name: 'started_at' }) startedAt!: Date;
   @Column('timestamptz', { name: 'seen_at' }) seenAt!: Date;
-  /** When it last took its advisory lock. */
+  /** When it last said that it holds its advisory lock, unless it has since said otherwise. */
   @Column('timestamptz', { name: 'locked_at', nullable: true }) lockedAt!: Date | null;
 }

@@ -9,7 +9,7 @@ export class Tasks1798761600000 implements MigrationInterface {
       INSERT INTO a2a.installation VALUES (gen_random_uuid());
 
       CREATE TABLE a2a.process (
-        id         serial PRIMARY KEY,
+        id         integer PRIMARY KEY,
         name       text NOT NULL,
         role       text NOT NULL,
         started_at timestamptz NOT NULL,

@@ -1,0 +1,25 @@
+import pg from 'pg';
+
+/** Holds until the end of the transaction, and returns no row. */
+const SET_SCHEMA = "SELECT WHERE set_config('search_path', 'bullmq', true) IS NULL";
+
+/**
+ * Runs one of BullMQ's statements, which name no schema, on a session that is shared with other clients. The setting
+ * and the statement go out as one pipeline, which is one transaction and one round trip: a pooler cannot part them,
+ * and a process that freezes leaves no transaction open.
+ */
+export function queryInQueueSchema(pool: pg.Pool, text: string, values?: unknown[]): Promise<pg.QueryResult> {
+  const statement = new pg.Query({ text, values, queryMode: 'extended' } as pg.QueryConfig);
+  const submit = statement.submit.bind(statement);
+  statement.submit = (connection) => {
+    connection.stream.cork();
+    connection.parse({ name: '', text: SET_SCHEMA, types: [] }, true);
+    connection.bind({}, true);
+    connection.execute({}, true);
+    submit(connection);
+    connection.stream.uncork();
+  };
+  // A pool answers with a promise whatever it is given, although its types say otherwise.
+  const results = pool.query(statement) as unknown as Promise<[setting: unknown, statement: pg.QueryResult]>;
+  return results.then(([, result]) => result);
+}

@@ -1,0 +1,49 @@
+import { createRedisBackendFactory, RedisConnection, type ConnectionOptions } from 'bullmq';
+import { Redis, type RedisOptions } from 'ioredis';
+import type { QueueBackend } from './queue-backend.js';
+
+/** Whatever the host chose for its own commands, these wait for Redis and reconnect within a second of its return. */
+const PATIENT = {
+  maxRetriesPerRequest: null,
+  enableOfflineQueue: true,
+  commandTimeout: undefined,
+  socketTimeout: 20_000,
+  disconnectTimeout: 100,
+  keyPrefix: '',
+  lazyConnect: false,
+  retryStrategy: (times: number): number => Math.min(times * 100, 1000),
+} satisfies RedisOptions;
+
+/** BullMQ's own goes on reconnecting after it was closed during an outage, which keeps the process alive. */
+class ClosableConnection extends RedisConnection {
+  override async reconnect(): Promise<void> {
+    const client = await this.client;
+    if (this.closing) return;
+    await (client.status === 'end' ? client.connect() : RedisConnection.waitUntilReady(client));
+  }
+}
+
+export function redisBackend(given: ConnectionOptions, prefix: string): QueueBackend {
+  const own = ownClientFor(given)?.on('error', () => {});
+  const connection = own ?? (given as Redis);
+  return {
+    kind: 'redis',
+    factory: createRedisBackendFactory({ Connection: ClosableConnection }),
+    // Redis wakes one worker for a job. If that one is frozen, full or stopping, the others look within a second.
+    options: { connection, prefix, drainDelay: 1 },
+    async ping() {
+      if (own && own.status !== 'ready') throw new Error('Redis is not connected');
+      return connection.ping();
+    },
+    close: () => own?.disconnect(),
+  };
+}
+
+/** A cluster client, or one of another library, is shared with the host as it is. */
+function ownClientFor(given: ConnectionOptions): Redis | undefined {
+  if (!('duplicate' in given)) {
+    const { url, ...options } = given as RedisOptions & { url?: string };
+    return url ? new Redis(url, { ...options, ...PATIENT }) : new Redis({ ...options, ...PATIENT });
+  }
+  return (given as Partial<Redis>).isCluster === false ? (given as Redis).duplicate(PATIENT) : undefined;
+}
