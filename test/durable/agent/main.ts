@@ -1,0 +1,36 @@
+import { Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { TerminusModule } from '@nestjs/terminus';
+import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { HealthController } from '../../probe/health.controller.js';
+import { QueueHealthController } from './health.controller.js';
+import { NewerSkills, TroubleSkills } from './trouble.skills.js';
+
+@Module({
+  imports: [
+    TerminusModule.forRoot({ logger: false }),
+    A2aModule.forRoot({
+      agent: { name: 'Trouble', description: 'An agent whose skills give their workers trouble' },
+      auth: 'anonymous',
+      path: '/',
+      ...optionsFromEnvironment(),
+    }),
+  ],
+  controllers: [HealthController, QueueHealthController],
+  providers: [TroubleSkills, ...(process.env.NEWER_RELEASE ? [NewerSkills] : [])],
+})
+class AppModule {}
+
+async function startWithoutHttp(): Promise<void> {
+  const worker = await NestFactory.createApplicationContext(AppModule);
+  worker.enableShutdownHooks();
+}
+
+async function start(): Promise<void> {
+  const app = await NestFactory.create(AppModule, { logger: ['warn', 'error', 'fatal'] });
+  // After SIGTERM Nest ends the process. After this signal it ends only if nothing was left open.
+  process.once('SIGHUP', () => void app.close());
+  await app.enableShutdownHooks(['SIGTERM']).listen(Number(process.env.PORT), '127.0.0.1');
+}
+
+await (process.env.WITHOUT_HTTP ? startWithoutHttp() : start());
