@@ -33,7 +33,7 @@ export interface TestApp {
   url: string;
   /** Calls the endpoint at the `path` option. */
   rpc: RpcCaller;
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 /** The warnings and errors of every app in this process, since Nest has one logger. TEST_LOGS=1 prints them too. */
