@@ -135,6 +135,12 @@ describe("a skill's input", () => {
     });
   });
 
+  it('is refused with the syntax error when it is almost JSON', async () => {
+    expect((await refusalOf('order', '{"customer": "c",}')).message).toMatch(
+      /input: cannot be read as JSON: .*position 17/,
+    );
+  });
+
   it('is refused in a media type that the skill does not take', async () => {
     const takes = [{ text: 'look' }, { raw: 'AA==', mediaType: 'IMAGE/png; q=1' }, { url: 'https://example.com/a' }];
     expect(outputOf(await agent.rpc.send(takes, { skill: 'picture' }))).toBe('seen');

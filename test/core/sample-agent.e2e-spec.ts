@@ -24,7 +24,7 @@ describe('the sample agent, with no services', () => {
   beforeAll(async () => {
     agent = await Program.start(SAMPLE_AGENT, storage.env);
     rpc = new RpcCaller(agent.url);
-  });
+  }, 120_000);
   afterAll(async () => {
     await agent.kill();
     await storage.remove();

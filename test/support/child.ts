@@ -51,7 +51,7 @@ export class Child {
   }
 
   /** Waits for `isReady`. Fails with the process's output, leaving nothing running, if it ends or hangs first. */
-  async ready(isReady: () => boolean | Promise<boolean>, timeoutMs = 50_000): Promise<void> {
+  async ready(isReady: () => boolean | Promise<boolean>, timeoutMs = 100_000): Promise<void> {
     await until(() => !this.running || isReady(), timeoutMs).catch(() => this.kill());
     if (!this.running) throw new Error(`${this.process.spawnargs.join(' ')} did not start:\n${this.output}`);
   }

@@ -1,5 +1,14 @@
 import { Type } from 'class-transformer';
-import { ArrayMaxSize, ArrayNotEmpty, IsObject, IsPositive, Length, Max, ValidateNested } from 'class-validator';
+import {
+  ArrayMaxSize,
+  ArrayNotEmpty,
+  IsNumber,
+  IsObject,
+  IsPositive,
+  Length,
+  Max,
+  ValidateNested,
+} from 'class-validator';
 import { IsCurrency } from '../currency/is-currency.decorator.js';
 import { MAX_AMOUNT, type Currency } from '../currency/rates.service.js';
 
@@ -9,6 +18,7 @@ export class ExpenseDto {
 
   @IsPositive()
   @Max(MAX_AMOUNT)
+  @IsNumber()
   amount!: number;
 
   @IsCurrency()

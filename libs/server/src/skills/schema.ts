@@ -30,6 +30,8 @@ const MAX_VIOLATIONS = 20;
 /** For JSON inside a string, which the limit on the request's own depth has not seen. */
 const MAX_TEXT_DEPTH = 100;
 
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
 export function isSchema(value: unknown): value is Schema {
   return typeof value === 'function' || (isJsonObject(value) && '~standard' in value);
 }
@@ -72,10 +74,12 @@ export async function jsonSchemaCheck(jsonSchema: object): Promise<Check> {
   };
 }
 
-/** The value that a message gives for a schema: its data part, its JSON file, or its text as JSON, or its text as it is. */
+/** The value that a message gives for a schema: its data part, its JSON file, its text as JSON, or its text as it is. */
 export async function valueOf(message: Pick<Message, 'parts'>, check: Check, root: string): Promise<unknown> {
+  const { candidates, syntaxError } = readingOf(message);
   let violations: FieldViolation[] | undefined;
-  for (const candidate of candidatesOf(message, root)) {
+  if (syntaxError) violations = [{ field: root, description: `cannot be read as JSON: ${syntaxError}` }];
+  for (const candidate of candidates) {
     const verdict = await check(candidate, root);
     if ('value' in verdict) return verdict.value;
     violations ??= verdict.violations;
@@ -83,18 +87,26 @@ export async function valueOf(message: Pick<Message, 'parts'>, check: Check, roo
   throw A2aError.invalidParams(...violations!.slice(0, MAX_VIOLATIONS));
 }
 
-function candidatesOf(message: Pick<Message, 'parts'>, root: string): unknown[] {
+interface Reading {
+  /** What the message may mean, the likeliest first. */
+  candidates: unknown[];
+  /** Set where it was evidently meant as JSON. */
+  syntaxError?: string;
+}
+
+function readingOf(message: Pick<Message, 'parts'>): Reading {
   const data = dataOf(message);
-  if (data !== undefined) return [data];
+  if (data !== undefined) return { candidates: [data] };
   const file = message.parts.find((part) => part.raw && mediaTypeOf(part) === 'application/json')?.raw;
-  const text = (file ? Buffer.from(file, 'base64').toString() : textOf(message)).trim();
-  let json: unknown;
+  const text = textOf(message).trim();
+  // Models like to put JSON in a code fence.
+  const unfenced = /^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text;
+  const plain = file ? [] : [text];
   try {
-    // Models like to put JSON in a code fence.
-    json = JSON.parse(/^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text);
-  } catch {
-    return [text];
+    const json: unknown = JSON.parse(file ? utf8.decode(Buffer.from(file, 'base64')) : unfenced);
+    if (!isDeeperThan(MAX_TEXT_DEPTH, json)) return { candidates: [json, ...plain] };
+    return { candidates: plain, syntaxError: `It is nested deeper than the limit of ${MAX_TEXT_DEPTH} levels` };
+  } catch (error) {
+    return { candidates: plain, syntaxError: file || /^\s*[[{]/.test(unfenced) ? (error as Error).message : undefined };
   }
-  if (!isDeeperThan(MAX_TEXT_DEPTH, json)) return [json, text];
-  throw A2aError.invalidField(root, `is nested deeper than the limit of ${MAX_TEXT_DEPTH} levels`);
 }
