@@ -21,6 +21,7 @@ const { GRPC_PORT } = process.env;
       auth: 'anonymous',
       path: '/',
       console: true,
+      metrics: true,
       ...optionsFromEnvironment(),
     }),
     ...(GRPC_PORT ? [A2aGrpcModule.forRoot({ port: Number(GRPC_PORT) })] : []),

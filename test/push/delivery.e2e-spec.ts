@@ -171,7 +171,7 @@ describe('notifications with short patience and small payloads', () => {
     expect(await a2a.listDeliveries({ state: 'failed' })).toEqual([failed]);
     expect(await a2a.listDeliveries({ state: 'failed', before: failed.id })).toEqual([]);
     webhook.respond = answering(200);
-    await a2a.retryDelivery(failed.id);
+    for (const { id } of await a2a.listDeliveries({ state: 'failed' })) await a2a.retryDelivery(id);
     await deliveryOf(id, 'delivered');
     await toldOf(webhook, TaskState.Completed);
   });

@@ -30,6 +30,8 @@ export { A2aHealthIndicator } from './health/a2a.health.js';
 export { A2aService } from './host/a2a.service.js';
 export type { SkillQueueOptions } from './host/skill-queues.js';
 export type { AnswerOptions, FollowOptions, SendOptions, TaskClient } from './host/task-client.js';
+export type { MetricsRegistry } from './observability/metrics/metrics.options.js';
+export type { TaskEvent, TaskEventListener } from './observability/task-event.js';
 export type { AgentOptions, RoutingRequest, SkillRouter } from './options/agent.options.js';
 export type { AuthOptions } from './options/auth.options.js';
 export type { DatabaseOptions } from './options/database.options.js';

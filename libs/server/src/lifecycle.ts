@@ -17,6 +17,7 @@ import { Sweeper } from './cluster/sweeper.js';
 import type { Routine } from './concurrency/routine.js';
 import { succeedsWithin } from './concurrency/within.js';
 import { Database } from './database/database.js';
+import { Observability } from './observability/observability.js';
 import { SETTINGS, type Settings } from './options/module.options.js';
 import { Courier } from './push/sending/courier.js';
 import { WebhookSweeper } from './push/sending/webhook.sweeper.js';
@@ -49,6 +50,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly sse: SseGateway,
     private readonly sockets: WebSocketGateway,
     private readonly courier: Courier,
+    private readonly observability: Observability,
     webhookSweeper: WebhookSweeper,
     sweeper: Sweeper,
     poller: Poller,
@@ -94,6 +96,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
   private async open(): Promise<void> {
     await this.registry.loadSkills();
     await this.authenticator.load();
+    await this.observability.start();
     try {
       await this.database.open();
       await this.queues.open();

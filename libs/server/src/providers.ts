@@ -29,6 +29,7 @@ import { A2aHealthIndicator } from './health/a2a.health.js';
 import { A2aService } from './host/a2a.service.js';
 import { SkillQueues } from './host/skill-queues.js';
 import { Lifecycle } from './lifecycle.js';
+import { OBSERVABILITY_PROVIDERS } from './observability/observability.providers.js';
 import { PUSH_PROVIDERS } from './push/push.providers.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
@@ -107,6 +108,7 @@ export const PROVIDERS: Provider[] = [
   WebSocketGateway,
   OwnPortBinding,
   // What the host uses
+  ...OBSERVABILITY_PROVIDERS,
   ...CONSOLE_PROVIDERS,
   A2aHealthIndicator,
   A2aService,

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Config } from '../config/config.schema.js';
 import { UsageError } from '../exit-code.js';
+import { exportsOtlp } from './telemetry/otlp-settings.js';
 
 /** The peers that the binary needs, by what for. Package managers install only `core` unasked, and not all do. */
 const PEERS = {
@@ -8,6 +9,15 @@ const PEERS = {
   http: ['@nestjs/platform-express'],
   models: ['ai', '@ai-sdk/openai-compatible'],
   mcp: ['@modelcontextprotocol/sdk'],
+  prometheus: ['prom-client'],
+  otlp: [
+    'context-async-hooks',
+    'core',
+    'resources',
+    'sdk-metrics',
+    'sdk-trace',
+    ...['metrics', 'trace'].flatMap((signal) => [`exporter-${signal}-otlp-http`, `exporter-${signal}-otlp-proto`]),
+  ].map((name) => `@opentelemetry/${name}`),
 };
 
 type Need = keyof typeof PEERS;
@@ -19,6 +29,7 @@ export function packagesFor(config: Config | undefined): Need[] {
     'http',
     (users.some(({ model }) => model) || agents.some(({ router }) => router)) && 'models',
     users.some(({ mcp }) => mcp) && 'mcp',
+    exportsOtlp() && 'otlp',
   ];
   return needs.filter((need) => need !== false);
 }

@@ -7,6 +7,7 @@ import type { Config } from '../config/config.schema.js';
 import { DEFAULT_HOST, DEFAULT_PORT, LOG_LEVELS } from '../flags.js';
 import { moduleOptionsOf } from './module-options.js';
 import { StandaloneModule } from './standalone.module.js';
+import { TelemetryModule } from './telemetry/telemetry.module.js';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
@@ -26,7 +27,9 @@ export async function startServer(given: Config | undefined, flags: ServeFlags):
   const options = moduleOptionsOf(config, flags);
   const logger = new ServerLogger({ logLevels: levelsFrom(flags.logLevel) });
   Logger.overrideLogger(logger);
-  const module = await StandaloneModule.of(config, options);
+  const telemetry = await TelemetryModule.start(options);
+  const module = await StandaloneModule.of(config, { ...options, metrics: telemetry.metrics });
+  module.imports!.push(telemetry.module);
   const app = await NestFactory.create(module, new ExpressAdapter(), { logger, abortOnError: false });
   try {
     await app.enableShutdownHooks().listen(flags.port ?? config.server?.port ?? DEFAULT_PORT, host);

@@ -51,7 +51,11 @@ export class Toolbox {
     } catch (error) {
       task.signal.throwIfAborted();
       const message = publicMessageOf(error);
-      if (message === undefined) logger.error(`The tool ${name} threw in task ${task.id}`, (error as Error)?.stack);
+      if (message === undefined)
+        logger.error(
+          `The tool ${name} threw: task=${task.id} agent=${task.agentId} skill=${task.skillId}`,
+          (error as Error)?.stack,
+        );
       return this.outcome('error-text', message ?? 'The tool failed');
     }
   }

@@ -19,12 +19,18 @@ export class RateLimited extends A2aError {
   }
 }
 
+export function callerReasonOf(error: unknown): A2aErrorReason {
+  if (error instanceof A2aError) return error.reason;
+  if (publicMessageOf(error) === undefined) return 'INTERNAL';
+  return (error instanceof HttpException && REASONS_BY_STATUS[error.getStatus()]) || 'INVALID_PARAMS';
+}
+
 /** What a caller is told of an error. The host's guards, pipes and routers may refuse with Nest's 4xx exceptions. */
 export function callerErrorOf(error: unknown): A2aError {
   if (error instanceof A2aError) return error;
   const message = publicMessageOf(error);
   if (message !== undefined) {
-    const reason = (error instanceof HttpException && REASONS_BY_STATUS[error.getStatus()]) || 'INVALID_PARAMS';
+    const reason = callerReasonOf(error);
     return reason === 'UNAVAILABLE' ? new RateLimited(message) : new A2aError(reason, message);
   }
   const reference = randomUUID();

@@ -10,6 +10,8 @@ import {
 import { Inject, Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentRegistry } from '../agents/agent.registry.js';
+import { Activities } from '../observability/activities.js';
+import type { RequestActivity } from '../observability/activity.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import type { Call } from '../tasks/call.js';
 import { Operations } from '../tasks/operations.js';
@@ -51,11 +53,29 @@ export class Dispatcher {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly registry: AgentRegistry,
     private readonly operations: Operations,
+    private readonly activities: Activities,
   ) {}
 
-  async dispatch({ operation, params, dialect, alternative }: Request, origin: Origin): Promise<Reply> {
+  dispatch(request: Request, origin: Origin): Promise<Reply> {
+    const { operation, dialect } = request;
+    const activity: RequestActivity = {
+      kind: 'request',
+      operation,
+      version: dialect.version,
+      native: origin.native,
+      agent: '',
+    };
+    return this.activities.run(activity, () => this.answer(request, origin, activity));
+  }
+
+  private async answer(
+    { operation, params, dialect, alternative }: Request,
+    origin: Origin,
+    activity: RequestActivity,
+  ): Promise<Reply> {
     const fields = Fields.of(params, this.settings.limits);
     const agent = this.registry.select(origin.agent, fields.id('tenant'));
+    activity.agent = agent.id;
     const extensions = agent.activate(origin.extensions);
     if (operation === 'send' || operation === 'stream') agent.assertRequiredExtensions(extensions);
     const call: Call = Object.assign({}, origin, { agent, extensions, version: dialect.version });

@@ -3,6 +3,8 @@ import { AgentRegistry } from '../agents/agent.registry.js';
 import { callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
 import { Housekeeper } from '../cluster/housekeeper.js';
 import { Lifecycle } from '../lifecycle.js';
+import type { TaskEventListener } from '../observability/task-event.js';
+import { TaskEvents } from '../observability/task-events.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { KeyStore, type RotationOptions } from '../push/keys/key.store.js';
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../push/webhook-deliveries.js';
@@ -27,6 +29,7 @@ export class A2aService {
     private readonly housekeeper: Housekeeper,
     private readonly deliveries: WebhookDeliveries,
     private readonly keys: KeyStore,
+    private readonly events: TaskEvents,
     lifecycle: Lifecycle,
     tasks: TaskService,
     conversations: Conversations,
@@ -48,6 +51,11 @@ export class A2aService {
   async deleteCallerData(callerId: string): Promise<number> {
     await this.engine.ready();
     return this.housekeeper.deleteTasksOf(ownerOf(named(callerId)));
+  }
+
+  /** Tells `listener` of each lifecycle event that this process commits, until the returned function is called. */
+  onTaskEvent(listener: TaskEventListener): () => void {
+    return this.events.listen(listener);
   }
 
   /** Where each push config stands, across callers and newest first. Those that gave up have the state `failed`. */

@@ -53,6 +53,8 @@ export function optionsFromEnvironment(environment: Environment = process.env): 
       role: read('A2A_ROLE') as A2aModuleOptions['role'],
       workerConcurrency: number('A2A_WORKER_CONCURRENCY'),
       shutdownGraceMs: number('A2A_SHUTDOWN_GRACE_MS'),
+      metrics: flag('PROMETHEUS_METRICS'),
+      logTasks: flag('A2A_LOG_TASKS'),
       secret: list('A2A_SECRET'),
       push: whereSet({ allowHosts: list('A2A_PUSH_ALLOW') }),
       retention: whereSet({

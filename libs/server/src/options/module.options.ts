@@ -1,6 +1,7 @@
 import { PROTOCOL_VERSIONS } from '@a2a/protocol';
 import { z } from 'zod';
 import { consoleOptions } from '../console/console.options.js';
+import { metricsOptions } from '../observability/metrics/metrics.options.js';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { bindingOptions } from './binding.options.js';
@@ -83,6 +84,10 @@ export const moduleOptions = z.strictObject({
   /** Private keys to sign with, in place of generated ones. The first of each kind signs, and all are published. */
   signingKeys: signingKeys.default([]),
   push: pushOptions.prefault({}),
+  /** Prometheus metrics, which need prom-client. `true` serves them at /metrics. */
+  metrics: metricsOptions,
+  /** Logs a line whenever a task is created, asks, is answered, is queued again or ends. */
+  logTasks: z.boolean().default(false),
   limits: limits.prefault({}),
   retention: retention.prefault({}),
 });

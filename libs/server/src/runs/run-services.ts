@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { Activities } from '../observability/activities.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { Commits } from '../store/commits.js';
 import { TaskReader } from '../store/task.reader.js';
@@ -18,5 +19,6 @@ export class RunServices {
     readonly commits: Commits,
     readonly conversations: Conversations,
     readonly recovery: TaskRecovery,
+    readonly activities: Activities,
   ) {}
 }

@@ -1,7 +1,8 @@
 import { isTerminal, TaskState } from '@a2a/protocol';
 import { Inject, Injectable, Logger, Optional } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { Commits } from '../store/commits.js';
+import { labelOf } from '../observability/task-label.js';
+import { Commits, endOfTurnIn } from '../store/commits.js';
 import { readStepsByPrefix } from '../store/sql/read-steps.sql.js';
 import { decodeValue } from './stored-value.js';
 
@@ -25,11 +26,11 @@ export class StepCleaner {
     @Optional() @Inject(STEP_CLEANUP) cleanup?: StepCleanup,
   ) {
     if (!cleanup) return;
-    commits.local.subscribe(({ task, changes }) => {
-      const last = changes.at(-1)!;
-      if (!('status' in last) || !isTerminal(last.status.state) || last.status.state === TaskState.Completed) return;
+    commits.local.subscribe((commit) => {
+      const [{ task }, state] = [commit, endOfTurnIn(commit)];
+      if (!state || !isTerminal(state) || state === TaskState.Completed) return;
       this.cleanUp(task.key, cleanup).catch((error: Error) => {
-        this.logger.warn(`Could not clean up after task ${task.key}: ${JSON.stringify(error.message)}`);
+        this.logger.warn(`Could not clean up after a task: ${labelOf(task)} error=${JSON.stringify(error.message)}`);
       });
     });
   }

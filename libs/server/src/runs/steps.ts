@@ -12,6 +12,7 @@ export interface StepHost {
   readonly task: TaskRecord;
   assertRunning(): void;
   findStep(key: string): Promise<StoredStep | undefined>;
+  runStep<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
   /** Resolves once the step is committed. */
   storeStep(step: StepWrite): Promise<void>;
   emit(output: Output): Promise<void>;
@@ -73,7 +74,7 @@ export class Steps {
     this.host.assertRunning();
     activeRecordings++;
     try {
-      result = await recordings.run(recording, work, { idempotencyKey: key });
+      result = await this.host.runStep(name, async () => recordings.run(recording, work, { idempotencyKey: key }));
     } catch (error) {
       // Nothing was stored, so the skill may try the step again.
       this.names.delete(key);

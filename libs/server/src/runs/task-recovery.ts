@@ -1,5 +1,6 @@
 import { TaskState } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
+import { labelOf } from '../observability/task-label.js';
 import { TaskJobs } from '../queues/task-jobs.js';
 import type { IncidentKind } from '../store/entities/incident.entity.js';
 import type { TaskHead } from '../store/task-record.js';
@@ -25,7 +26,7 @@ export class TaskRecovery {
       await this.fail(task, 'The task was interrupted, because the process that ran it stopped', 'interruption');
     } else if (incident === 'takeover' && task.takeovers >= MAX_TAKEOVERS) {
       const reason = `The task was given up after ${MAX_TAKEOVERS} takeovers: each worker that ran it died`;
-      if (await this.fail(task, reason, 'interruption')) this.logger.error(`${reason} (task ${task.key})`);
+      if (await this.fail(task, reason, 'interruption')) this.logger.error(`${reason}: ${labelOf(task)}`);
     } else {
       await this.release(task, { incident });
     }

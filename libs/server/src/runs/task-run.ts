@@ -1,8 +1,9 @@
-import { isWaiting, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
+import { isWaiting, stateName, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { safeUnawaited } from '../concurrency/unawaited.js';
 import { isOutage, throughOutage } from '../database/outage.js';
+import { labelOf } from '../observability/task-label.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { detailOf } from '../skills/error-detail.js';
 import { publicMessageOf, TaskAborted, type AbortKind } from '../skills/skill.error.js';
@@ -39,6 +40,7 @@ const logger = new Logger('A2aSkill');
 export class TaskRun implements ContextHost {
   /** Resolves when the run has nothing more to write, which may be before a stopped skill has returned. */
   readonly done: Promise<void>;
+  outcome: string | undefined = undefined;
   private readonly log: RunLog;
   private readonly output: TurnOutput;
   private readonly context: RunContext;
@@ -119,6 +121,10 @@ export class TaskRun implements ContextHost {
     return this.read(() => this.services.reader.step(this.task.key, key));
   }
 
+  runStep<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    return this.services.activities.run({ kind: 'step', task: this.task, name }, work);
+  }
+
   async storeStep(step: StepWrite): Promise<void> {
     this.assertRunning();
     this.output.charge(step.outcome);
@@ -168,9 +174,10 @@ export class TaskRun implements ContextHost {
     const { task, skill } = this;
     const reference = randomUUID();
     const detail = detailOf(error);
-    logger.error(`${skill.origin} threw in task ${task.key} (attempt ${task.attempt}, reference ${reference})`, detail);
+    logger.error(`${skill.origin} threw: ${labelOf(task)} attempt=${task.attempt} reference=${reference}`, detail);
     const { attempts = 1, backoffMs = 1000 } = skill.options;
     if (task.attempt >= attempts) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);
+    this.outcome = 'retry';
     this.end('handover', async () => {
       await this.log.committed();
       await this.services.recovery.retry(task, backoffMs, detail);
@@ -183,7 +190,7 @@ export class TaskRun implements ContextHost {
     const { task } = this;
     try {
       if (error !== undefined && !isOutage(error)) {
-        logger.error(`Could not store the output of task ${task.key}`, (error as Error).stack);
+        logger.error(`Could not store the output: ${labelOf(task)}`, (error as Error).stack);
         await recovery.fail(task, 'The output of the task could not be stored', 'error');
       }
       this.stop(abortKindOf(await reader.head(task.key)));
@@ -203,6 +210,7 @@ export class TaskRun implements ContextHost {
     extras: { question?: Question; memory?: string; error?: string },
   ): void {
     this.end(kind, () => {
+      this.outcome = stateName(ending.state);
       const { artifacts, bytes: outputBytes } = this.output;
       const metadata = this.context.annotations;
       const status = finalStatusOf(this.task, ending, extras.question);
@@ -217,6 +225,7 @@ export class TaskRun implements ContextHost {
   private end(kind: AbortKind | undefined, lastWrite: () => Promise<unknown>): void {
     if (this.over) return;
     this.over = true;
+    this.outcome ??= kind;
     clearTimeout(this.timer);
     this.finish(lastWrite());
     this.abortReason = kind && new TaskAborted(kind);

@@ -55,9 +55,12 @@ export class TaskRunner {
     const run = new TaskRun(task, skill, this.services, options);
     this.runs.get(task.key)?.stop('handover');
     this.runs.set(task.key, run);
-    if (this.phase === 'closed') run.yieldTask();
-    else run.start();
-    return this.places.track(run.done).then(() => {
+    const done = this.services.activities.run({ kind: 'turn', run }, () => {
+      if (this.phase === 'closed') run.yieldTask();
+      else run.start();
+      return run.done;
+    });
+    return this.places.track(done).then(() => {
       if (this.runs.get(task.key) === run) this.runs.delete(task.key);
     });
   }

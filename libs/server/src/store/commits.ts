@@ -1,7 +1,7 @@
-import type { TaskChange } from '@a2a/protocol';
+import { isActive, type TaskChange, type TaskState } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { Subject } from 'rxjs';
-import type { TaskHead } from './task-record.js';
+import type { TaskHead, TaskRecord } from './task-record.js';
 
 /** Consecutive events of one task. */
 export interface LogSlice {
@@ -17,11 +17,21 @@ export interface Commit extends LogSlice {
   pushed: boolean;
 }
 
+/** The state in which a commit leaves its task, if that is no longer an active one. */
+export function endOfTurnIn({ changes }: Commit): TaskState | undefined {
+  const last = changes.at(-1)!;
+  return 'status' in last && !isActive(last.status.state) ? last.status.state : undefined;
+}
+
 /** News of tasks, given only once it is committed. */
 @Injectable()
 export class Commits {
   /** What this process has committed. */
   readonly local = new Subject<Commit>();
+  /** Turns that this process has begun. */
+  readonly begun = new Subject<TaskRecord>();
+  /** Durable tasks that this process has put back on their queues. */
+  readonly released = new Subject<{ task: TaskHead; incident: 'retry' | 'takeover' | 'handover' }>();
   /** Keys of tasks that changed in a way that has to be read from the store. */
   readonly elsewhere = new Subject<string>();
   /** Fires when news from elsewhere may have been missed. */

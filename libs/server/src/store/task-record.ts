@@ -42,6 +42,8 @@ export interface TurnRequest {
   metadata?: Metadata;
   extensions?: string[];
   acceptedOutputModes?: string[];
+  /** The headers that continue the request's trace. */
+  trace?: Record<string, string>;
 }
 
 /** What an answer must satisfy. */

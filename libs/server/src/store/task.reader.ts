@@ -5,7 +5,7 @@ import { byPosition, columnsOf, statementBatcher } from './batching.js';
 import type { StepEntity } from './entities/step.entity.js';
 import type { TurnEntity } from './entities/turn.entity.js';
 import { readSteps } from './sql/read-steps.sql.js';
-import { readHeads, readHeadsByChosenId, readRecords } from './sql/read-tasks.sql.js';
+import { readHeads, readHeadsByChosenId, readRecords, readRequests } from './sql/read-tasks.sql.js';
 import { findTurnByDigest, readFirstTurn, readTurns } from './sql/read-turns.sql.js';
 import { parsed, recordOf, type TaskHead, type TaskRecord, type TaskRow, type TurnRequest } from './task-record.js';
 
@@ -23,6 +23,9 @@ export type StoredStep = Pick<StepEntity, 'turn' | 'outcome'>;
 export class TaskReader {
   private readonly heads = statementBatcher((keys: string[]) => this.byKey<TaskHead>(readHeads, keys));
   private readonly records = statementBatcher((keys: string[]) => this.byKey<TaskRow>(readRecords, keys));
+  private readonly requests = statementBatcher((keys: string[]) =>
+    this.byKey<TaskHead & { request: string }>(readRequests, keys),
+  );
   private readonly steps = statementBatcher(async (rows: string[][]) =>
     byPosition(await this.database.query<StoredStep & { n: number }>(readSteps, columnsOf(rows))),
   );
@@ -36,6 +39,12 @@ export class TaskReader {
   async record(key: string): Promise<TaskRecord | undefined> {
     const row = await this.records.add(key);
     return row && recordOf(row);
+  }
+
+  /** A task with what came with its current turn's message, and none of its content. */
+  async request(key: string): Promise<(TaskHead & Pick<TaskRecord, 'request'>) | undefined> {
+    const row = await this.requests.add(key);
+    return row && { ...row, request: JSON.parse(row.request) as TurnRequest };
   }
 
   /** Two at most, which is enough to tell that an id is ambiguous. */

@@ -2,6 +2,7 @@ import type { TaskStatus } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { Batcher } from '../concurrency/batcher.js';
 import { Database, type Statement } from '../database/database.js';
+import { Activities } from '../observability/activities.js';
 import { byPosition, columnsOf, statementBatcher } from './batching.js';
 import { Commits } from './commits.js';
 import type { IncidentKind } from './entities/incident.entity.js';
@@ -43,11 +44,13 @@ type Written = { n: number; pushed: boolean };
 @Injectable()
 export class TaskWriter {
   private readonly creations = statementBatcher(
-    (turns: NewTurn[]) => this.createAll(turns),
+    (turns: NewTurn[]) =>
+      this.activities.run({ kind: 'commit', statement: 'create', size: turns.length }, () => this.createAll(turns)),
     ({ message }) => message.length,
   );
   private readonly appends = statementBatcher(
-    (writes: TaskWrite[]) => this.appendAll(writes),
+    (writes: TaskWrite[]) =>
+      this.activities.run({ kind: 'commit', statement: 'append', size: writes.length }, () => this.appendAll(writes)),
     ({ bytes }) => bytes,
   );
   private readonly answers = this.batcherOf<Written>(beginTurns, () => this.process.id);
@@ -60,6 +63,7 @@ export class TaskWriter {
     private readonly database: Database,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
+    private readonly activities: Activities,
   ) {}
 
   /** False if a task with this key exists. */
@@ -83,8 +87,10 @@ export class TaskWriter {
     const event = [status.state, status.timestamp, JSON.stringify([{ status }])];
     const row = [waiting.key, waiting.epoch, durable, ...event, digest, request, message, pushed, watched];
     const written = await this.answers.add(row);
-    if (written) this.announce(waiting, record.seq, status, written);
-    return written !== undefined;
+    if (!written) return false;
+    this.commits.begun.next(record);
+    this.announce(waiting, record.seq, status, written);
+    return true;
   }
 
   /** A cancel ends whatever run the task has. Any other ending holds only for the epoch in `task`. */
@@ -102,8 +108,10 @@ export class TaskWriter {
   }
 
   /** Returns the task as it should be enqueued. */
-  release({ key, epoch }: Fence, { incident, detail, delayMs = 0 }: Release): Promise<TaskHead | undefined> {
-    return this.releases.add([key, epoch, incident, JSON.stringify(detail), delayMs]);
+  async release({ key, epoch }: Fence, { incident, detail, delayMs = 0 }: Release): Promise<TaskHead | undefined> {
+    const task = await this.releases.add([key, epoch, incident, JSON.stringify(detail), delayMs]);
+    if (task) this.commits.released.next({ task, incident });
+    return task;
   }
 
   async watch(key: string): Promise<void> {
@@ -130,7 +138,9 @@ export class TaskWriter {
     const created = await this.database.query<{ key: string }>(createTasks, [...columnsOf(rows), this.process.id]);
     // Of two items with one key, only the first was inserted.
     const keys = new Set(created.map(({ key }) => key));
-    return turns.map(({ record }) => keys.delete(record.key));
+    const inserted = turns.map(({ record }) => keys.delete(record.key));
+    turns.forEach(({ record }, index) => inserted[index] && this.commits.begun.next(record));
+    return inserted;
   }
 
   private async appendAll(writes: TaskWrite[]): Promise<(Written | undefined)[]> {

@@ -18,6 +18,10 @@ export class TaskFeed {
     commits.missed.subscribe(() => this.all().forEach((each) => each.catchUp()));
   }
 
+  get size(): number {
+    return this.all().length;
+  }
+
   follow(key: string, afterSeq: number): Follower {
     const follower = new Follower(key, afterSeq, this.log, this.remove);
     this.followers.set(key, (this.followers.get(key) ?? new Set<Follower>()).add(follower));

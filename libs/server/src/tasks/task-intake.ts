@@ -1,6 +1,7 @@
 import { A2aError, isWaiting, stateName, TaskState, type Message, type SendMessageRequest } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../auth/caller.js';
+import { traceHeaders } from '../observability/tracing/trace-context.js';
 import { statusNow } from '../runs/status.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../skills/schema.js';
@@ -132,7 +133,14 @@ function turnRequestOf(
   { metadata, configuration }: SendMessageRequest,
   pipedInput?: string,
 ): TurnRequest {
-  return { caller, pipedInput, metadata, extensions, acceptedOutputModes: configuration?.acceptedOutputModes };
+  return {
+    caller,
+    pipedInput,
+    metadata,
+    extensions,
+    acceptedOutputModes: configuration?.acceptedOutputModes,
+    trace: traceHeaders(),
+  };
 }
 
 type TurnFields = Omit<

@@ -4,6 +4,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
 import { ConsoleRoutes } from '../../console/console.routes.js';
+import { MetricsRoutes } from '../../observability/metrics/metrics.routes.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { routeUpgrades } from '../websocket/upgrades.js';
 import { AgentPaths } from './agent-paths.js';
@@ -34,6 +35,7 @@ export class HttpMount {
     private readonly cards: CardRoutes,
     private readonly jwks: JwksRoutes,
     private readonly console: ConsoleRoutes,
+    private readonly metrics: MetricsRoutes,
     private readonly adapterHost: HttpAdapterHost,
   ) {
     this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
@@ -50,6 +52,7 @@ export class HttpMount {
       );
       decorateController(controller, this.settings.controllerDecorators);
     }
+    this.metrics.register(this.adapterHost.httpAdapter);
     if (!serves) return;
     this.hostRoutes.assertClearOf(this.controllers);
     if (this.adapterHost.httpAdapter.getType() === 'fastify') this.controllers.forEach(escapeColonsForFastify);

@@ -1,21 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
 import { isOutage } from '../../database/outage.js';
+import { Activities } from '../../observability/activities.js';
+import { traceHeaders } from '../../observability/tracing/trace-context.js';
 import { secretsOf } from '../configs/webhook-secrets.js';
 import { KeyStore } from '../keys/key.store.js';
 import { SecretBox } from '../keys/secret-box.js';
-import type { Webhook } from '../store/webhook.store.js';
+import type { HeldWebhook, Webhook } from '../store/webhook.store.js';
+import { DeliveryFailure } from './delivery-failure.js';
 import { formOf } from './notification-form.js';
 import type { Notification } from './notifications.js';
 import { WebhookHttp } from './webhook.http.js';
 
 const SIGNATURE_SECONDS = 300;
-
-export interface Failure {
-  error: string;
-  status?: number;
-  retryAfter?: string;
-}
 
 /** One attempt at one notification, freshly signed. */
 @Injectable()
@@ -24,19 +21,28 @@ export class NotificationSender {
     private readonly keys: KeyStore,
     private readonly box: SecretBox,
     private readonly http: WebhookHttp,
+    private readonly activities: Activities,
   ) {}
 
   /** Resolves to nothing if the receiver took it. */
-  async attempt(webhook: Webhook, url: URL, notification: Notification): Promise<Failure | undefined> {
+  async attempt(webhook: HeldWebhook, url: URL, notification: Notification): Promise<DeliveryFailure | undefined> {
+    const { statusAt } = notification;
+    const owedSince = statusAt ? Math.max(Date.parse(statusAt), webhook.createdAt.getTime()) : undefined;
+    const activity = { kind: 'notification', taskKey: webhook.taskKey, url, owedSince } as const;
     try {
-      const body = Buffer.from(notification.body);
-      const answer = await this.http.post(url, await this.headersFor(webhook, notification, body), body);
-      return answer.status < 300 ? undefined : { ...answer, error: `HTTP ${answer.status}` };
+      await this.activities.run(activity, () => this.post(webhook, url, notification));
+      return undefined;
     } catch (error) {
       if (isOutage(error)) throw error;
       const { message, code } = error as NodeJS.ErrnoException;
-      return { error: message || `${code}` };
+      return error instanceof DeliveryFailure ? error : new DeliveryFailure(message || `${code}`);
     }
+  }
+
+  private async post(webhook: Webhook, url: URL, notification: Notification): Promise<void> {
+    const body = Buffer.from(notification.body);
+    const { status, retryAfter } = await this.http.post(url, await this.headersFor(webhook, notification, body), body);
+    if (status >= 300) throw new DeliveryFailure(`HTTP ${status}`, status, retryAfter);
   }
 
   private async headersFor(
@@ -65,6 +71,7 @@ export class NotificationSender {
       'a2a-notification-signature': jwt,
       'a2a-notification-token': token,
       'x-a2a-notification-token': token,
+      ...traceHeaders(),
     };
   }
 }

@@ -17,6 +17,8 @@ export interface Notification {
   id: string;
   taskId: string;
   body: string;
+  /** The time of the status that it carries. */
+  statusAt?: string;
 }
 
 /** What tells a receiver of a range of events. It may be nothing. */
@@ -59,7 +61,10 @@ export class Notifications {
     const { includeHistory, includeArtifacts } = this.settings.push;
     const task = await this.views.current(record, { historyLength: includeHistory ? undefined : 0, includeArtifacts });
     const body = JSON.stringify(formOf(dialect).wholeTask ? DIALECTS[dialect].write.get!(task) : { task });
-    yield { lastSeq: record.seq, notifications: [{ id: derivedKey(key, `${record.seq}`), taskId: task.id, body }] };
+    yield {
+      lastSeq: record.seq,
+      notifications: [{ id: derivedKey(key, `${record.seq}`), taskId: task.id, body, statusAt: task.status.timestamp }],
+    };
   }
 
   private *increments(
@@ -79,6 +84,7 @@ export class Notifications {
           id: derivedKey(key, `${lastSeq}`, `${index}`),
           taskId,
           body: JSON.stringify(eventOf(taskId, task.contextId, change)),
+          statusAt: 'status' in change ? change.status.timestamp : undefined,
         }));
       yield { lastSeq, notifications, isIncrement: notifications.length > 0 };
     }

@@ -1,7 +1,10 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
+import { labelOf } from '../../observability/task-label.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { TaskReader } from '../../store/task.reader.js';
 import { WebhookStore, type Cursor, type CursorWrite, type HeldWebhook } from '../store/webhook.store.js';
-import { NotificationSender, type Failure } from './notification.sender.js';
+import type { DeliveryFailure } from './delivery-failure.js';
+import { NotificationSender } from './notification.sender.js';
 import { Notifications, type Notification, type Parcel } from './notifications.js';
 import { retryDelayMs } from './retry-schedule.js';
 
@@ -13,6 +16,7 @@ export class WebhookDeliverer {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly store: WebhookStore,
+    private readonly reader: TaskReader,
     private readonly notifications: Notifications,
     private readonly sender: NotificationSender,
   ) {}
@@ -32,8 +36,8 @@ export class WebhookDeliverer {
         }
         if (!isHeld()) return;
         const unsent = JSON.stringify(notifications.slice(index));
-        const next = this.afterFailure({ ...webhook, attempts: ++attempts, failingForMs }, url, failure);
-        return { ...cursor, pendingSeq: lastSeq, unsent, attempts, error: failure.error, ...next };
+        const next = await this.afterFailure({ ...webhook, attempts: ++attempts, failingForMs }, url, failure);
+        return { ...cursor, pendingSeq: lastSeq, unsent, attempts, error: failure.message, ...next };
       }
       cursor.deliveredSeq = lastSeq;
     }
@@ -46,12 +50,16 @@ export class WebhookDeliverer {
     return [{ lastSeq: pendingSeq!, notifications: JSON.parse(unsent) as Notification[] }];
   }
 
-  private afterFailure(webhook: HeldWebhook, url: URL, failure: Failure): Pick<CursorWrite, 'delayMs' | 'stop'> {
-    const isGone = failure.status === 410;
-    const delayMs = isGone ? undefined : retryDelayMs({ ...webhook, ...failure }, this.settings.push);
+  private async afterFailure(
+    webhook: HeldWebhook,
+    url: URL,
+    { status, retryAfter, message }: DeliveryFailure,
+  ): Promise<Pick<CursorWrite, 'delayMs' | 'stop'>> {
+    const delayMs = status === 410 ? undefined : retryDelayMs({ ...webhook, retryAfter }, this.settings.push);
     if (delayMs !== undefined) return { delayMs };
+    const task = await this.reader.head(webhook.taskKey);
     // Only the origin, since the rest of a webhook's URL is often its secret.
-    this.logger.warn(`Gave up notifying ${url.origin} of task ${webhook.taskKey}: ${failure.error}`);
-    return { stop: isGone ? 'gone' : 'given-up' };
+    if (task) this.logger.warn(`Gave up notifying ${url.origin}: ${labelOf(task)} error=${JSON.stringify(message)}`);
+    return { stop: status === 410 ? 'gone' : 'given-up' };
   }
 }

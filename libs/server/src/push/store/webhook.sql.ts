@@ -51,7 +51,7 @@ export const claimWebhooks: Statement = {
     ))
     RETURNING
       key, task_key AS "taskKey", id, dialect, url, issuer, secrets, epoch, delivered_seq AS "deliveredSeq",
-      pending_seq AS "pendingSeq", unsent, attempts,
+      pending_seq AS "pendingSeq", unsent, attempts, created_at AS "createdAt",
       coalesce(extract(epoch FROM now() - failing_since) * 1000, 0)::float8 AS "failingForMs"`,
 };
 
@@ -94,3 +94,7 @@ export const sweepWebhooks: Statement = {
     ) page
     WHERE "isOwn" OR "shouldMove" OR "endsPage"`,
 };
+
+export const COUNT_FAILING = `
+  SELECT count(*) FILTER (WHERE stopped_seq IS NULL)::int AS retrying, count(stopped_seq)::int AS failed
+  FROM a2a.webhook WHERE failing_since IS NOT NULL`;

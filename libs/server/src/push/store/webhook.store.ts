@@ -13,6 +13,7 @@ export type Cursor = Pick<WebhookEntity, 'deliveredSeq' | 'pendingSeq' | 'unsent
 /** A webhook that this process alone may deliver, until it lets go or is taken for dead. */
 export interface HeldWebhook extends Webhook, Cursor {
   epoch: number;
+  createdAt: Date;
   failingForMs: number;
 }
 
@@ -47,7 +48,16 @@ export class WebhookStore {
   /** Undefined if its id is taken or its task has enough. A process that delivers holds it from the start. */
   async add(webhook: Webhook): Promise<HeldWebhook | undefined> {
     if (!(await this.additions.add(webhook))) return undefined;
-    return { ...webhook, epoch: 1, deliveredSeq: 0, pendingSeq: null, unsent: null, attempts: 0, failingForMs: 0 };
+    return {
+      ...webhook,
+      epoch: 1,
+      createdAt: new Date(),
+      deliveredSeq: 0,
+      pendingSeq: null,
+      unsent: null,
+      attempts: 0,
+      failingForMs: 0,
+    };
   }
 
   claim(taskKey: string): Promise<HeldWebhook[]> {

@@ -15,3 +15,8 @@ export const readHeadsByChosenId: Statement = {
   name: 'a2a_read_heads_by_chosen_id',
   text: `SELECT ${HEAD} FROM a2a.task t WHERE t.chosen_id = $1 AND t.agent = $2 LIMIT 2`,
 };
+
+export const readRequests: Statement = {
+  name: 'a2a_read_requests',
+  text: `SELECT ${HEAD}, t.request FROM a2a.task t WHERE t.key = ANY ($1::uuid[])`,
+};
