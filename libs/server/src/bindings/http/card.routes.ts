@@ -17,6 +17,9 @@ const CARD_NAMES = ['agent-card.json', 'agent.json'];
 /** Serves the public card. It is for callers who have no credentials yet, so it is no controller and meets no guard. */
 @Injectable()
 export class CardRoutes {
+  /** A card follows from the code and the options. Only its ETag decides on a 304, since replicas start apart. */
+  private readonly started = new Date().toUTCString();
+
   constructor(
     private readonly cards: CardService,
     private readonly registry: AgentRegistry,
@@ -38,7 +41,11 @@ export class CardRoutes {
     try {
       const card = await this.cards.publicCard(agent, this.paths.publicUrl(exchange), exchange.version);
       const tag = tagOf(card);
-      const headers = { etag: card.signatures ? `W/${tag}` : tag, 'cache-control': 'public, max-age=300' };
+      const headers = {
+        etag: card.signatures ? `W/${tag}` : tag,
+        'last-modified': this.started,
+        'cache-control': 'public, max-age=300',
+      };
       exchange.outgoing.appendHeader('vary', 'A2A-Version');
       if (exchange.header('if-none-match')?.includes(tag)) exchange.writeHead(304, headers).end();
       else exchange.sendJson(200, card, headers);

@@ -1,0 +1,117 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { Inject, Injectable, Scope, SetMetadata, UseGuards, type ExecutionContext } from '@nestjs/common';
+import { APP_GUARD, Reflector, REQUEST } from '@nestjs/core';
+import { ThrottlerGuard, ThrottlerModule } from '@nestjs/throttler';
+import { AgentSkill } from 'nest-a2a';
+import type { TestApp } from '../support/app.js';
+import { message, outputOf } from '../support/index.js';
+import { ADAPTERS, startAgents } from './fixtures.js';
+import { Socket, WAY_NAMES, WAYS } from './ways/index.js';
+
+const revoked = new Set<string>();
+
+@Injectable()
+class TokenGuard {
+  canActivate(context: ExecutionContext) {
+    const request = context.switchToHttp().getRequest();
+    request.user = { name: request.headers.authorization?.slice('Bearer '.length) };
+    return request.user.name !== undefined && !revoked.has(request.user.name);
+  }
+}
+
+@Injectable({ scope: Scope.REQUEST })
+class ScopedGuard {
+  constructor(@Inject(REQUEST) private readonly request: any) {}
+
+  canActivate() {
+    return this.request.headers.authorization !== 'Bearer mallory';
+  }
+}
+
+@Injectable()
+class ClosedUnlessPublic {
+  constructor(private readonly reflector: Reflector) {}
+
+  canActivate(context: ExecutionContext) {
+    return this.reflector.get('public', context.getHandler()) === true;
+  }
+}
+
+@Injectable()
+class AdminSkills {
+  @UseGuards({ canActivate: (context) => context.switchToHttp().getRequest().user.name === 'root' })
+  @AgentSkill({ id: 'admin', description: 'For root' })
+  admin() {
+    return 'done';
+  }
+}
+
+describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
+  let app: TestApp;
+  beforeAll(async () => {
+    app = await startAgents({
+      adapter,
+      providers: [
+        AdminSkills,
+        ...[TokenGuard, ClosedUnlessPublic].map((useClass) => ({ provide: APP_GUARD, useClass })),
+        { provide: APP_GUARD, useClass: ScopedGuard, scope: Scope.REQUEST },
+      ],
+      options: {
+        auth: { caller: (request) => ({ id: request.user.name }) },
+        controllerDecorators: [SetMetadata('public', true)],
+      },
+      configure: (host) =>
+        host.use((request: any, response: any, next: () => void) =>
+          request.headers['x-blocked'] ? response.writeHead(451).end() : next(),
+        ),
+    });
+  });
+  afterAll(() => app.close());
+  beforeEach(() => revoked.clear());
+
+  describe.each(WAY_NAMES)('%s', (name) => {
+    const send = async (token?: string, skill?: string) =>
+      outputOf((await (await WAYS[name]({ url: app.rpc.url, token })).send(message('hi', { skill }))).task!);
+
+    it('meets the global ones, request-scoped or not', async () => {
+      expect(await send('alice')).toBe('hi');
+      await expect(send()).rejects.toThrow(/403|forbidden|not a task|payload/i);
+      await expect(send('mallory')).rejects.toThrow(/403|forbidden|not a task|payload/i);
+    });
+
+    it("meets a skill's own, with the user that a global one set", async () => {
+      expect(await send('root', 'admin')).toBe('done');
+      await expect(send('alice', 'admin')).rejects.toThrow(/forbidden/i);
+    });
+  });
+
+  it('asks them again for each message on a WebSocket', async () => {
+    const socket = await Socket.open({ url: app.rpc.url, token: 'alice' });
+    await socket.call('SendMessage', message('hi'));
+    revoked.add('alice');
+    const { error } = await socket.reply(socket.request('SendMessage', message('hi')));
+    expect(error).toMatchObject({ code: -32000, data: [{ reason: 'WS_PERMISSION_DENIED' }] });
+  });
+
+  it('takes a handshake through the middleware', async () => {
+    await expect(Socket.open({ url: app.rpc.url, token: 'alice', headers: { 'x-blocked': '1' } })).rejects.toThrow(
+      /451/,
+    );
+  });
+});
+
+it.each(ADAPTERS)('counts JSON-RPC, WebSocket messages and gRPC against one rate limit on %s', async (adapter) => {
+  const app = await startAgents({
+    adapter,
+    imports: [ThrottlerModule.forRoot([{ ttl: 60_000, limit: 3 }])],
+    providers: [{ provide: APP_GUARD, useClass: ThrottlerGuard }],
+  });
+  try {
+    const names = ['JSON-RPC', 'WebSocket', 'gRPC'] as const;
+    const ways = await Promise.all(names.map((name) => WAYS[name]({ url: app.rpc.url, token: 'alice' })));
+    for (const way of ways) await way.send(message('hi'));
+    for (const way of ways) await expect(way.send(message('hi'))).rejects.toThrow(/too many requests/i);
+  } finally {
+    await app.close();
+  }
+});
