@@ -1,7 +1,14 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { Inject, Injectable, Scope, SetMetadata, UseGuards, type ExecutionContext } from '@nestjs/common';
+import {
+  HttpException,
+  Inject,
+  Injectable,
+  Scope,
+  SetMetadata,
+  UseGuards,
+  type ExecutionContext,
+} from '@nestjs/common';
 import { APP_GUARD, Reflector, REQUEST } from '@nestjs/core';
-import { ThrottlerGuard, ThrottlerModule } from '@nestjs/throttler';
 import { AgentSkill } from 'nest-a2a';
 import type { TestApp } from '../support/app.js';
 import { message, outputOf } from '../support/index.js';
@@ -34,6 +41,23 @@ class ClosedUnlessPublic {
 
   canActivate(context: ExecutionContext) {
     return this.reflector.get('public', context.getHandler()) === true;
+  }
+}
+
+/** Counts as @nestjs/throttler does, which Jest cannot load on Node 20. */
+@Injectable()
+class RateLimit {
+  private readonly counts = new Map<string, number>();
+
+  canActivate(context: ExecutionContext) {
+    const key = [context.getClass().name, context.getHandler().name, context.switchToHttp().getRequest().ip].join();
+    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+    context
+      .switchToHttp()
+      .getResponse()
+      .header('x-count', `${this.counts.get(key)}`);
+    if (this.counts.get(key)! > 3) throw new HttpException('Too many requests', 429);
+    return true;
   }
 }
 
@@ -75,8 +99,8 @@ describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
 
     it('meets the global ones, request-scoped or not', async () => {
       expect(await send('alice')).toBe('hi');
-      await expect(send()).rejects.toThrow(/403|forbidden|not a task|payload/i);
-      await expect(send('mallory')).rejects.toThrow(/403|forbidden|not a task|payload/i);
+      await expect(send()).rejects.toThrow(/403|forbidden/i);
+      await expect(send('mallory')).rejects.toThrow(/403|forbidden/i);
     });
 
     it("meets a skill's own, with the user that a global one set", async () => {
@@ -103,8 +127,7 @@ describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
 it.each(ADAPTERS)('counts JSON-RPC, WebSocket messages and gRPC against one rate limit on %s', async (adapter) => {
   const app = await startAgents({
     adapter,
-    imports: [ThrottlerModule.forRoot([{ ttl: 60_000, limit: 3 }])],
-    providers: [{ provide: APP_GUARD, useClass: ThrottlerGuard }],
+    providers: [{ provide: APP_GUARD, useClass: RateLimit }],
   });
   try {
     const names = ['JSON-RPC', 'WebSocket', 'gRPC'] as const;

@@ -23,6 +23,8 @@ export interface AppSetup extends Pick<ModuleMetadata, 'imports' | 'controllers'
   /** TEST_ADAPTER, or Express, unless set. */
   adapter?: AdapterName | AbstractHttpAdapter;
   nest?: NestApplicationOptions;
+  /** For an app whose options must hold its URL. Any free one unless set. */
+  port?: number;
   /** What a main.ts would do before it listens. */
   configure?(app: INestApplication): unknown;
 }
@@ -71,7 +73,7 @@ export function databaseOptionOf({ url, dataDir }: TestStorage): A2aModuleOption
 /** Boots a module of the test's own on a loopback port. A boot that fails rejects and leaves nothing open. */
 export async function startModule(
   metadata: ModuleMetadata,
-  setup: Pick<AppSetup, 'adapter' | 'nest' | 'configure'> = {},
+  setup: Pick<AppSetup, 'adapter' | 'nest' | 'port' | 'configure'> = {},
 ): Promise<Omit<TestApp, 'rpc'>> {
   @Module(metadata)
   class TestModule {}
@@ -80,7 +82,7 @@ export async function startModule(
   const app = await NestFactory.create(TestModule, await createAdapter(setup.adapter), options);
   try {
     await setup.configure?.(app);
-    await app.listen(0, LOOPBACK);
+    await app.listen(setup.port ?? 0, LOOPBACK);
   } catch (error) {
     await app.close().catch(() => {});
     throw error;

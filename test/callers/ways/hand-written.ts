@@ -20,7 +20,13 @@ export async function overSocket(target: Target, protocols?: string[]): Promise<
 export function overHttp(target: Target): Rpc {
   const rpc = new RpcCaller(target.url, { 'a2a-version': undefined, ...headersOf(target) });
   return {
-    call: (method, params) => rpc.call(method, params),
+    async call<Result>(method: string, params: unknown) {
+      const response = await rpc.request(method, params);
+      const text = await response.text();
+      const { result } = JSON.parse(text) as { result?: Result };
+      if (result === undefined) throw new Error(`HTTP ${response.status}: ${text}`);
+      return result;
+    },
     async *stream(method, params) {
       const stream = await rpc.open(method, params);
       for (let frame; (frame = await stream.next());) yield frame.data.result;

@@ -26,7 +26,10 @@ export const WAYS = {
 export const WAY_NAMES = Object.keys(WAYS) as (keyof typeof WAYS)[];
 
 /** What a client holds when it has applied the rest of a stream to the events that it has seen. */
-export async function folded(stream: AsyncIterable<StreamResponse>, ...seen: StreamResponse[]): Promise<Task> {
+export async function folded(
+  stream: AsyncIterable<StreamResponse> | StreamResponse[],
+  ...seen: StreamResponse[]
+): Promise<Task> {
   for await (const event of stream) seen.push(event);
   const fold = new TaskFold({ id: idIn(seen[0]), contextId: '', status: { state: TaskState.Submitted } });
   for (const event of seen) fold.applyEvent(event);

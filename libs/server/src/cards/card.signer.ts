@@ -26,7 +26,13 @@ export class CardSigner {
       kid: key.kid,
       jku: `${mountUrl}/.well-known/jwks.json`,
     });
-    const payload = Buffer.from(sdk.canonicalizeAgentCard(card as never)).toString('base64url');
-    return { ...card, signatures: [{ protected: header, signature: key.sign(`${header}.${payload}`) }] };
+    // The official client verifies a card after it has parsed it, and its canonical form then lacks the security
+    // schemes. Where that makes a difference, it gets a second signature.
+    const forms = new Set([card as never, sdk.AgentCard.fromJSON(card)].map((form) => sdk.canonicalizeAgentCard(form)));
+    const signatures = [...forms].map((form) => ({
+      protected: header,
+      signature: key.sign(`${header}.${Buffer.from(form).toString('base64url')}`),
+    }));
+    return { ...card, signatures };
   }
 }

@@ -45,8 +45,11 @@ export class BodyClaim {
     });
   }
 
-  /** Takes whole route paths as the adapter will be given them, and must be called before that happens. */
-  claim(paths: string[]): void {
+  /**
+   * Takes whole route paths as the adapter will be given them, and must be called before that happens. Fastify would
+   * refuse a DELETE that names a JSON type and has no body, as the official client sends it.
+   */
+  claim(paths: string[], deletePaths: string[]): void {
     const adapter = this.adapterHost.httpAdapter;
     if (adapter.getType() === 'express') {
       this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
@@ -54,7 +57,9 @@ export class BodyClaim {
     }
     const fastify = adapter.getInstance<{ addHook(name: string, hook: (route: FastifyRoute) => void): void }>();
     fastify.addHook('onRoute', (route) => {
-      if (![route.method].flat().includes('POST') || !paths.includes(route.url)) return;
+      const isAmong = (method: string, own: string[]): boolean =>
+        [route.method].flat().includes(method) && own.includes(route.url);
+      if (!isAmong('POST', paths) && !isAmong('DELETE', deletePaths)) return;
       route.onRequest = [route.onRequest ?? [], this.onFastify].flat();
       route.preValidation = [showHeaders, route.preValidation ?? []].flat();
     });

@@ -59,8 +59,9 @@ export class HttpMount {
     this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
-    const posts = routes.filter(({ method }) => method === RequestMethod.POST);
-    this.bodies.claim(posts.map(({ path }) => this.paths.served(path) || '/'));
+    const pathsOf = (wanted: RequestMethod): string[] =>
+      routes.filter(({ method }) => method === wanted).map(({ path }) => this.paths.served(path) || '/');
+    this.bodies.claim(pathsOf(RequestMethod.POST), pathsOf(RequestMethod.DELETE));
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
     this.console.register(this.adapterHost.httpAdapter);
