@@ -89,6 +89,12 @@ describe('the JSON-RPC endpoint', () => {
     expect((await agent.rpc.with({ 'a2a-version': '9.0' }).refusal('GetTask', { id: 'a' })).code).toBe(-32009);
   });
 
+  it('overlooks a trailing slash on Fastify too', async () => {
+    const fastify = await startApp({ adapter: 'fastify', providers: [skill('echo', (text) => text)] });
+    const task = await new RpcCaller(`${fastify.rpc.url}/?a=b/`).send('hi').finally(() => fastify.close());
+    expect(outputOf(task)).toBe('hi');
+  });
+
   it('shows one task in either version', async () => {
     const { id } = await agent.rpc.send('hi');
     expect(await agent.rpc.with({ 'a2a-version': '0.3' }).call('tasks/get', { id })).toMatchObject({

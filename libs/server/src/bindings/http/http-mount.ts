@@ -17,6 +17,7 @@ import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
 import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
+import { dropTrailingSlash } from './trailing-slash.js';
 
 /**
  * Puts the module's routes on the host's HTTP server, and leaves every other route as it was. Each `@Post()` route of
@@ -55,13 +56,16 @@ export class HttpMount {
     this.metrics.register(this.adapterHost.httpAdapter);
     if (!serves) return;
     this.hostRoutes.assertClearOf(this.controllers);
-    if (this.adapterHost.httpAdapter.getType() === 'fastify') this.controllers.forEach(escapeColonsForFastify);
+    const isFastify = this.adapterHost.httpAdapter.getType() === 'fastify';
+    if (isFastify) this.controllers.forEach(escapeColonsForFastify);
     this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
     const pathsOf = (wanted: RequestMethod): string[] =>
       routes.filter(({ method }) => method === wanted).map(({ path }) => this.paths.served(path) || '/');
     this.bodies.claim(pathsOf(RequestMethod.POST), pathsOf(RequestMethod.DELETE));
+    if (isFastify)
+      dropTrailingSlash(this.adapterHost.httpAdapter.getHttpServer() as Server, pathsOf(RequestMethod.POST));
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
     this.console.register(this.adapterHost.httpAdapter);
