@@ -50,7 +50,7 @@ export class ResumingStream {
   ): AsyncGenerator<StreamResponse> {
     try {
       for await (const { event, id } of source) {
-        yield* this.tell(event, id);
+        for (const told of this.tell(event, id)) yield told;
         // The task that opens the stream of an answer may still show the question.
         if (event.task && !isTerminal(event.task.status.state)) this.ended = false;
         if (this.ended) return;

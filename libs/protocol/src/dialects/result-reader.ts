@@ -97,19 +97,21 @@ function taskOf(task: Fields): Task {
   });
 }
 
-function updateOf(update: Fields): Omit<TaskStatusUpdateEvent, 'status'> {
-  const taskId = update.id('taskId') ?? update.id('id') ?? update.missing('taskId');
-  return { taskId, contextId: contextOf(update), metadata: update.record('metadata') };
+function taskIdOf(update: Fields): string {
+  return update.id('taskId') ?? update.id('id') ?? update.missing('taskId');
 }
 
 function statusUpdateOf(update: Fields): TaskStatusUpdateEvent {
-  return definedFields({ ...updateOf(update), status: statusOf(update) });
+  const metadata = update.record('metadata');
+  return definedFields({ taskId: taskIdOf(update), contextId: contextOf(update), status: statusOf(update), metadata });
 }
 
 function artifactUpdateOf(update: Fields): TaskArtifactUpdateEvent {
   const artifact = update.requiredObject('artifact');
   return definedFields({
-    ...updateOf(update),
+    taskId: taskIdOf(update),
+    contextId: contextOf(update),
+    metadata: update.record('metadata'),
     artifact: artifactOf(artifact),
     append: update.boolean('append') ?? artifact.boolean('append'),
     lastChunk: update.boolean('lastChunk') ?? artifact.boolean('lastChunk'),
