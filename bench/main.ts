@@ -1,6 +1,8 @@
 import { cpus } from 'node:os';
 import { Report } from './report.js';
 import { Stage } from './stage.js';
+import { ai } from './suites/ai.js';
+import { bindings } from './suites/bindings.js';
 import { core } from './suites/core.js';
 import { durable } from './suites/durable.js';
 import { growth } from './suites/growth.js';
@@ -13,7 +15,20 @@ import { soak } from './suites/soak.js';
 import { streams } from './suites/streams.js';
 import type { Suite } from './suites/suite.js';
 
-const SUITES: Record<string, Suite> = { core, sizes, durable, push, host, growth, million, streams, overload, soak };
+const SUITES: Record<string, Suite> = {
+  core,
+  sizes,
+  durable,
+  push,
+  host,
+  bindings,
+  ai,
+  growth,
+  million,
+  streams,
+  overload,
+  soak,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
