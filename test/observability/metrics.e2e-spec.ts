@@ -1,8 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { Logger } from '@nestjs/common';
-import { A2aService } from 'nest-a2a';
+import { A2aService, TaskState } from 'nest-a2a';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Registry } from 'prom-client';
+import { Database } from '../../libs/server/src/database/database.js';
 import { answering, notifying, Receivers } from '../push/receiver.js';
 import { logs, skill, startApp, type TestApp } from '../support/app.js';
 import { gate, message, until, type RpcCaller } from '../support/index.js';
@@ -32,6 +34,7 @@ beforeAll(async () => {
       skill('notify', (text) => text),
       skill('ask', (_text, task) => (task.answer ? 'thanks' : task.inputRequired('And then?'))),
       skill('held', () => released.opened, { durable: true, concurrency: 1 }),
+      skill('orphan', (_text, task) => once(task.signal, 'abort'), { durable: true }),
       skill('flaky', () => Promise.reject(new Error('no luck')), { durable: true, attempts: 2, backoffMs: 1 }),
     ],
   });
@@ -75,6 +78,16 @@ describe('metrics', () => {
       'a2a_running_tasks 0',
       'a2a_open_streams 0',
     );
+  });
+
+  it('count takeovers', async () => {
+    const { id } = await alice.start('hi', { skill: 'orphan' });
+    await alice.untilState(id, TaskState.Working);
+    // To the sweep, an owner that is not among the processes has died.
+    await agent.app.get(Database).orm((orm) => orm.query('UPDATE a2a.task SET process_id = 999 WHERE key = $1', [id]));
+    await shows('a2a_takeovers_total{agent="default",skill="orphan"} 1');
+    await alice.cancel(id);
+    await shows('a2a_tasks_total{agent="default",skill="orphan",outcome="canceled"} 1');
   });
 
   it('count the results of webhooks', async () => {

@@ -39,7 +39,7 @@ skipUnless(hasPostgres, describe)('webhooks across processes', () => {
   it('repeat the very notification that was on its way at kill -9, although more chunks have come since', async () => {
     const isChunk = ({ body }: { body: string }) => body.includes('artifactUpdate');
     const webhook = await receivers.start((delivery, response) => isChunk(delivery) || response.end());
-    const [first] = await Promise.all([start(), start({ A2A_ROLE: 'api' })]);
+    const first = await start();
     const { id } = await first.rpc.send('hi', {
       skill: 'count',
       metadata: { n: 40, pauseMs: 25 },

@@ -19,12 +19,14 @@ function policyOf(...allowHosts: string[]) {
 const check = (host: string, policy = policyOf()) => policy.assertAllowed(new URL(`http://${host}/hook`));
 
 describe('AddressPolicy', () => {
-  it.each([
-    ...['127.0.0.1', '127.1', '2130706433', '0x7f.0.0.1', '0.0.0.0', 'localhost', 'LOCALHOST.', 'app.localhost'],
-    ...['10.1.2.3', '172.16.0.1', '192.168.1.1', '100.64.0.1', '169.254.1.1', '224.0.0.1', '255.255.255.255'],
-    ...['[::1]', '[::]', '[fe80::1]', '[fd00::1]', '[fec0::1]', '[::ffff:10.0.0.1]', '[::10.0.0.1]'],
-    ...['[64:ff9b::10.0.0.1]', '[2002:a00:1::]', 'private.test', 'mixed.test'],
-  ])('refuses %s', async (host) => {
+  it.each(
+    [
+      ['127.0.0.1', '127.1', '2130706433', '0x7f.0.0.1', '0.0.0.0', 'localhost', 'LOCALHOST.', 'app.localhost'],
+      ['10.1.2.3', '172.16.0.1', '192.168.1.1', '100.64.0.1', '169.254.1.1', '224.0.0.1', '255.255.255.255'],
+      ['[::1]', '[::]', '[fe80::1]', '[fd00::1]', '[fec0::1]', '[::ffff:10.0.0.1]', '[::10.0.0.1]'],
+      ['[64:ff9b::10.0.0.1]', '[2002:a00:1::]', 'private.test', 'mixed.test'],
+    ].flat(),
+  )('refuses %s', async (host) => {
     await expect(check(host)).rejects.toThrow('is not a public address');
   });
 

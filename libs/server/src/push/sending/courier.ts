@@ -1,4 +1,5 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { isOutage, throughOutage } from '../../database/outage.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
@@ -26,7 +27,7 @@ export class Courier {
   private readonly logger = new Logger('A2aWebhooks');
   private readonly origins: OriginSlots;
   private readonly held = new Map<string, HeldWebhook>();
-  private readonly inProgress = new Set<Promise<void>>();
+  private readonly inProgress = new Pending();
   private readonly delivers: boolean;
   private stopped = false;
 
@@ -53,7 +54,7 @@ export class Courier {
 
   /** What has not gone out by then is taken up by another process, once this one has left. */
   async stop(): Promise<void> {
-    await succeedsWithin(LAST_DELIVERIES_MS, this.emptied());
+    await succeedsWithin(LAST_DELIVERIES_MS, this.inProgress.settled());
     this.stopped = true;
     await this.http.close();
   }
@@ -113,16 +114,8 @@ export class Courier {
 
   /** A failure leaves the cursor as it is stored, for the sweep to find. */
   private track(work: Promise<void>): Promise<void> {
-    const tracked = work
-      .catch((error: unknown) => {
-        if (!this.stopped && !isOutage(error)) this.logger.error(error);
-      })
-      .then(() => void this.inProgress.delete(tracked));
-    this.inProgress.add(tracked);
-    return tracked;
-  }
-
-  private async emptied(): Promise<void> {
-    while (this.inProgress.size > 0 && !this.stopped) await Promise.all(this.inProgress);
+    return this.inProgress.track(work).catch((error: unknown) => {
+      if (!this.stopped && !isOutage(error)) this.logger.error(error);
+    });
   }
 }
