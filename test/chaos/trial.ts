@@ -1,0 +1,149 @@
+import type { ListTasksResponse, StreamResponse, Task } from '@a2a/protocol';
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import { removeFolder, scratchFolder, until } from '../support/index.js';
+import { check, type Violation } from './checker.js';
+import { addressOf, CALLERS, hasEnded, type Dealings, type Plan } from './evidence.js';
+import { FAULTS, scheduleFaults, type FaultName } from './faults.js';
+import { Line } from './line.js';
+import { planTasks } from './plans.js';
+import { Random } from './random.js';
+import { copyBroken, type SabotageName } from './sabotage.js';
+import { Session } from './session.js';
+import { Stage, type Backend } from './stage.js';
+
+const AGENT = 'dist/test/chaos/agent/main.js';
+
+/** Tasks that callers have open at once. */
+const OPEN_TASKS = 100;
+
+export interface TrialOptions {
+  backend: Backend;
+  seed: string;
+  tasks: number;
+  /** One fault strikes in each round, while that round's share of the tasks is being sent. */
+  rounds: number;
+  faults: FaultName[];
+  /** How long a caller waits for its task, and then the trial for the webhooks. */
+  patienceMs: number;
+  /** Ends the trial early. Whatever is unfinished by then counts against it. */
+  signal: AbortSignal;
+  sabotage?: SabotageName;
+  onFault?(name: FaultName, tasksSent: number): void;
+}
+
+export interface Verdict {
+  violations: Violation[];
+  /** How much there was of each thing, to show that the faults did bite. */
+  counts: Record<string, number>;
+}
+
+export async function runTrial(options: TrialOptions): Promise<Verdict> {
+  const folder = scratchFolder();
+  const stage = new Stage(options.sabotage ? join(folder, AGENT) : AGENT);
+  try {
+    if (options.sabotage) copyBroken(options.sabotage, folder);
+    await stage.open(options.backend);
+    const dealings = await play(stage, options);
+    await until(() => options.signal.aborted || webhooksAreTold(stage, dealings), options.patienceMs).catch(() => {});
+    const listings = new Map(
+      await Promise.all(CALLERS.map(async (caller) => [caller, await listAll(stage, caller)] as const)),
+    );
+    const evidence = { dealings, listings, ...(await stage.records()) };
+    const violations = check(evidence);
+    if (dealings.length < options.tasks)
+      violations.push({ rule: 'every task ends', detail: 'The trial was cut short' });
+    const seen = {
+      steps: evidence.steps.filter(({ what }) => what === 'began').length,
+      notifications: stage.notices.length,
+    };
+    return { violations, counts: { ...(await countsOf(stage)), ...seen } };
+  } finally {
+    await stage.close();
+    removeFolder(folder);
+  }
+}
+
+async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
+  const { seed, tasks, rounds, patienceMs, signal } = options;
+  const plans = planTasks(tasks, new Random(`${seed} tasks`));
+  const random = new Random(`${seed} faults`);
+  const faults = options.faults.filter((name) => stage.redis || name !== 'crash-redis');
+  const dealings: Dealings[] = [];
+  const open = new Set<Promise<unknown>>();
+  setMaxListeners(0, signal);
+
+  const sendUpTo = async (share: number): Promise<void> => {
+    while (dealings.length < Math.round((tasks * share) / rounds) && !signal.aborted) {
+      if (open.size >= OPEN_TASKS) await Promise.race(open);
+      else begin(plans[dealings.length]);
+    }
+  };
+  const begin = (plan: Plan): void => {
+    const giveUp = new AbortController();
+    const [session, stop] = [
+      new Session(plan, stage.apis, stage.webhook.url, giveUp.signal),
+      (): void => giveUp.abort(),
+    ];
+    const timer = setTimeout(stop, patienceMs);
+    signal.addEventListener('abort', stop);
+    const running: Promise<unknown> = session.run().then(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+      open.delete(running);
+    });
+    open.add(running);
+    dealings.push(session.dealings);
+  };
+
+  for (const [round, name] of scheduleFaults(faults, rounds, random).entries()) {
+    await sendUpTo(round + 0.6);
+    if (signal.aborted) break;
+    await tasksAreRunning(stage);
+    options.onFault?.(name, dealings.length);
+    await Promise.all([FAULTS[name](stage, random), sendUpTo(round + 1)]);
+  }
+  await Promise.all(open);
+  return dealings;
+}
+
+/** A fault that strikes an idle stage proves nothing, so it waits a moment for both workers to be busy. */
+async function tasksAreRunning({ database }: Stage): Promise<void> {
+  const owners = `
+    SELECT DISTINCT process_id FROM a2a.task WHERE durable AND process_id IN (SELECT id FROM a2a.process)`;
+  await until(async () => (await database.query(owners)).length >= 2, 1000).catch(() => {});
+}
+
+function webhooksAreTold({ notices }: Stage, dealings: Dealings[]): boolean {
+  const endings = notices.filter(({ body }) => {
+    const { task, statusUpdate } = JSON.parse(body) as StreamResponse;
+    return hasEnded((task ?? statusUpdate)?.status.state);
+  });
+  const told = new Set(endings.map(({ address }) => address));
+  return dealings.every(({ plan }) => !plan.hasWebhook || told.has(addressOf(plan)));
+}
+
+async function listAll({ apis }: Stage, caller: string): Promise<Task[]> {
+  const tasks: Task[] = [];
+  let pageToken: string | undefined;
+  do {
+    const line = new Line(apis, caller, AbortSignal.timeout(60_000));
+    const page = await line.call<ListTasksResponse>('ListTasks', {
+      pageSize: 100,
+      includeArtifacts: true,
+      historyLength: 0,
+      pageToken,
+    });
+    tasks.push(...page.tasks);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return tasks;
+}
+
+async function countsOf({ database }: Stage): Promise<Record<string, number>> {
+  const rows = await database.query<{ name: string; count: number }>(`
+    SELECT lower(substr(state, length('TASK_STATE_') + 1)) AS name, count(*)::int FROM a2a.task GROUP BY 1
+    UNION ALL
+    SELECT kind || 's', count(*)::int FROM a2a.incident WHERE kind IN ('takeover', 'handover') GROUP BY 1`);
+  return Object.fromEntries(rows.map(({ name, count }) => [name, count]));
+}
