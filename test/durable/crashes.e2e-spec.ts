@@ -28,7 +28,7 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
       fleet.release(plain.id);
       await runner.rpc.untilState(plain.id, TaskState.Completed);
       expect(await runner.rpc.get(id)).toEqual(done);
-      expect(fleet.notes(id, 'one')).toHaveLength(1);
+      expect([fleet.notes(id, 'one').length, fleet.notes(id, 'two').length]).toEqual([1, 1]);
       expect(await fleet.incidents(id)).toEqual(['takeover']);
     }),
   );

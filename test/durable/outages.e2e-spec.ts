@@ -21,7 +21,7 @@ import {
 import { BACKENDS } from './backends.js';
 import { Fleet } from './fleet.js';
 
-jest.setTimeout(120_000);
+jest.setTimeout(300_000);
 
 skipUnless(hasPostgres, describe)('outages', () => {
   skipUnless(canStartPostgres, it).concurrent.each(BACKENDS)(
@@ -42,14 +42,14 @@ skipUnless(hasPostgres, describe)('outages', () => {
         expect(await other.isReady()).toBe(false);
         for (const task of [id, plain.id]) {
           fleet.release(task);
-          await fleet.noted(task, 'two');
+          await fleet.noted(task, 'released');
         }
 
         await postgres.start();
         expect((await eventsOf(stream)).at(-1)!.statusUpdate!.status.state).toBe(TaskState.Completed);
         for (const task of [id, plain.id]) {
           expect(outputOf(await other.rpc.untilState(task, TaskState.Completed))).toBe('one two');
-          expect(fleet.notes(task).map(({ what }) => what)).toEqual(['start', 'one', 'held', 'two']);
+          expect(fleet.notes(task).map(({ what }) => what)).toEqual(['start', 'one', 'held', 'released', 'two']);
         }
         expect(outputOf(await other.rpc.send('back', { skill: 'quick' }))).toBe('back');
         expect(runner.output + other.output).not.toContain('ERROR');

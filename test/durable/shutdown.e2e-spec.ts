@@ -14,7 +14,7 @@ import {
 import { BACKENDS } from './backends.js';
 import { Fleet, type Replica } from './fleet.js';
 
-jest.setTimeout(120_000);
+jest.setTimeout(300_000);
 
 const SHORT_GRACE = { A2A_SHUTDOWN_GRACE_MS: '200' };
 

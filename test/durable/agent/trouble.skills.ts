@@ -41,6 +41,7 @@ export class TroubleSkills {
     yield await task.step('one', () => (note(task, 'one'), 'one '));
     note(task, 'held');
     await released(task);
+    note(task, 'released');
     yield await task.step('two', () => (note(task, 'two'), 'two'));
   }
 

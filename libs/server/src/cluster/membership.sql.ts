@@ -1,4 +1,5 @@
 import type { Statement } from '../database/database.js';
+import { SHORTEST_SILENCE_MS } from '../store/process-identity.js';
 
 /** The first half of each process's advisory lock. The second is its id. */
 const LOCK_SPACE = "hashtext('nest-a2a process')";
@@ -39,7 +40,7 @@ export const heartbeat: Statement = {
           LATERAL (SELECT least(now() - seen_at, $3::float8 * interval '1 millisecond') AS silence) heard
         WHERE id <> $1 AND CASE
           WHEN silence > interval '30 seconds' THEN true
-          WHEN silence > interval '2.5 seconds' AND locked_at > pg_postmaster_start_time()
+          WHEN silence > interval '${SHORTEST_SILENCE_MS} milliseconds' AND locked_at > pg_postmaster_start_time()
             THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id)
         END
         FOR UPDATE OF process SKIP LOCKED

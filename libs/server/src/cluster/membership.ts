@@ -82,6 +82,7 @@ export class Membership {
     if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
     const values = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
     const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
+    this.process.heardAt = Math.max(this.process.heardAt, now);
     if (performance.now() - now > STALL_MS) this.inTouch = undefined;
     if (dead.length > 0) {
       this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
@@ -90,7 +91,7 @@ export class Membership {
     if (!wasKnown && this.routine.isStarted) {
       // It keeps its id, and with it the tasks that it has accepted since. The fence shuts it out of the others.
       this.logger.warn('This process was taken for dead and has joined again. Its running tasks were taken from it');
-      this.process.rejoins++;
+      this.process.rejoinedAt = performance.now();
       this.commits.missed.next();
     }
   }

@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Activities } from '../observability/activities.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { Commits } from '../store/commits.js';
+import { ProcessIdentity } from '../store/process-identity.js';
 import { TaskReader } from '../store/task.reader.js';
 import { TaskViews } from '../store/task.views.js';
 import { TaskWriter } from '../store/task.writer.js';
@@ -13,6 +14,7 @@ import { TaskRecovery } from './task-recovery.js';
 export class RunServices {
   constructor(
     @Inject(SETTINGS) readonly settings: Settings,
+    readonly process: ProcessIdentity,
     readonly writer: TaskWriter,
     readonly reader: TaskReader,
     readonly views: TaskViews,

@@ -117,8 +117,15 @@ export class TaskRun implements ContextHost {
   }
 
   async findStep(key: string): Promise<StoredStep | undefined> {
-    if (this.task.turn === 1 && this.task.epoch <= FIRST_CLAIM) return undefined;
-    return this.read(() => this.services.reader.step(this.task.key, key));
+    const { task, services } = this;
+    const isFirstRun = task.turn === 1 && task.epoch <= FIRST_CLAIM;
+    const stored = isFirstRun ? undefined : await this.read(() => services.reader.step(task.key, key));
+    // The fence stops only writes, and another run may have done this step while this process was frozen.
+    if (!stored && services.process.isInDoubt) {
+      const head = await this.read(() => services.reader.head(task.key));
+      if (head?.epoch !== task.epoch) this.stop(abortKindOf(head));
+    }
+    return stored;
   }
 
   runStep<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

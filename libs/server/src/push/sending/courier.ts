@@ -91,8 +91,8 @@ export class Courier {
   private async deliver(webhook: HeldWebhook): Promise<CursorWrite | undefined> {
     const url = new URL(webhook.url);
     if (this.origins.isCrowded(url.origin)) return { ...webhook, delayMs: CROWDED_PAUSE_MS * (1 + Math.random()) };
-    const { rejoins } = this.process;
-    const isHeld = (): boolean => !this.stopped && this.process.rejoins === rejoins;
+    const { rejoinedAt } = this.process;
+    const isHeld = (): boolean => !this.stopped && this.process.rejoinedAt === rejoinedAt;
     return this.origins.run(url.origin, async (waited) => {
       // It may have been deleted while it waited.
       if (waited && !(await this.store.save(webhook, { ...webhook, keep: true }))) return undefined;
