@@ -75,6 +75,11 @@ export class ConfigFile {
     }
   }
 
+  firstKeyOf(key: string): string | undefined {
+    const { node } = this.find([key]);
+    return isMap(node) ? node.items[0]?.key?.toString() : undefined;
+  }
+
   /** Throws a `UsageError` that gives the line and key of each mistake, if there are any. */
   refuse(mistakes: Mistake[]): void {
     const problems = mistakes.map(({ path, message }) => ({

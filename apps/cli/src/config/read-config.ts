@@ -1,7 +1,7 @@
 import { resolve as resolveModule } from 'import-meta-resolve';
-import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { readText } from '../user-file.js';
 import { ConfigFile } from './config-file.js';
 import { mistakesInShape, mistakesInWhole, type Mistake } from './config-mistakes.js';
@@ -14,7 +14,8 @@ export async function readConfig(path: string, environment = process.env): Promi
   // Through JSON, so that what an alias repeats is a copy that can be changed alone.
   const config = JSON.parse(JSON.stringify(file.value)) as Config;
   file.refuse([...mistakesInWhole(config), ...anchorPaths(config, resolve(path))]);
-  return config;
+  // An object would put an id such as 2024 first.
+  return { defaultAgent: file.firstKeyOf('agents'), ...config };
 }
 
 function anchorPaths({ agents }: Config, configPath: string): Mistake[] {
@@ -31,8 +32,15 @@ function anchorPaths({ agents }: Config, configPath: string): Mistake[] {
   return mistakes;
 }
 
+/** A file from the config's folder, or else a package as an import in that folder would find it. */
 function moduleUrlOf(given: string, configPath: string): string {
   const path = resolve(dirname(configPath), given.replaceAll('\\', '/'));
-  const isPath = given.startsWith('.') || isAbsolute(given) || (/\.[cm]?[jt]s$/.test(given) && existsSync(path));
-  return resolveModule(isPath ? pathToFileURL(path).href : given, pathToFileURL(configPath).href);
+  if (isFile(path)) return pathToFileURL(path).href;
+  const url = resolveModule(given, pathToFileURL(configPath).href);
+  if (isFile(new URL(url))) return url;
+  throw new Error(`there is no file at ${fileURLToPath(url)}`);
+}
+
+function isFile(path: string | URL): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }

@@ -7,11 +7,14 @@ interface Shown {
   ahead: string;
 }
 
-/** Text as it is, and data as JSON. Files are not text. */
+/** Data as JSON on lines of its own. Text runs on, since many agents keep each chunk as a part. Files are not text. */
 export function textOfParts(parts: readonly Part[]): string {
-  const shown = parts.filter(({ text, data }) => text !== undefined || data !== undefined);
-  const texts = shown.map(({ text, data }) => text ?? `${JSON.stringify(data, undefined, 2)}\n`);
-  return texts.map((text, index) => (index < texts.length - 1 && /[^\n]$/.test(text) ? `${text}\n` : text)).join('');
+  let shown = '';
+  for (const { text, data } of parts) {
+    if (data === undefined) shown += text ?? '';
+    else shown += `${shown && !shown.endsWith('\n') ? '\n' : ''}${JSON.stringify(data, undefined, 2)}\n`;
+  }
+  return shown;
 }
 
 /**

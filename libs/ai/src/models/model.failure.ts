@@ -2,6 +2,7 @@ import { SkillError } from 'nest-a2a';
 
 /** The fields of the AI SDK's errors, and of the network errors under them. */
 interface Thrown {
+  name?: string;
   message?: string;
   statusCode?: number;
   responseBody?: string;
@@ -41,6 +42,7 @@ export class ModelFailure extends SkillError {
 function diagnose(error: Thrown): [problem: string, transient: boolean] {
   const { statusCode: status = 200, message, responseBody, functionality } = error;
   if (functionality) return [`cannot take this message (unsupported: ${functionality.slice(0, 100)})`, false];
+  if (error.name === 'AI_ToolChoiceViolationError') return ['went on calling tools when it had to answer', false];
   if (isKeyRefusal(error)) return [`cannot be used: its provider refused the API key (HTTP ${status})`, false];
   const known = KNOWN_REFUSALS.find(([pattern]) => pattern.test(`${message} ${responseBody}`));
   if (known) return [known[1], false];

@@ -17,7 +17,7 @@ export interface ModelRequest {
   system?: string;
   messages: Sdk.ModelMessage[];
   tools?: Pick<Tool, 'name' | 'description' | 'jsonSchema'>[];
-  /** The model may not call the tools, though earlier messages refer to them. */
+  /** A call of a tool is a failure. The tools are still sent, since earlier messages refer to them. */
   mustAnswer?: boolean;
   /** The JSON Schema that the answer should meet. */
   format?: object;

@@ -1,4 +1,4 @@
-import { mediaTypeOf, type Part } from '@a2a/protocol';
+import { mediaTypeOf, type Artifact, type Part } from '@a2a/protocol';
 import type { FilePart, TextPart, UserModelMessage } from 'ai';
 import { decodeBuffer } from 'encoding-sniffer';
 import { isUtf8 } from 'node:buffer';
@@ -20,11 +20,16 @@ export function userMessageOf(parts: readonly Part[], takesUrl: TakesUrl): UserM
 }
 
 /** Parts as text alone: data as JSON, text files with their content, and other files by name. */
-export function plainTextOf(parts: readonly Part[]): string {
+export function plainTextOf(parts: readonly Part[], separator = '\n'): string {
   return parts
     .map(withDataUrlAsBytes)
     .map((part) => readableOf(part) ?? labelOf(part))
-    .join('\n');
+    .join(separator);
+}
+
+/** Other agents keep each chunk of an artifact as a part, so nothing is put between its parts. */
+export function artifactsTextOf(artifacts: readonly Artifact[] = []): string {
+  return artifacts.map(({ parts }) => plainTextOf(parts, '')).join('\n');
 }
 
 /** Cuts text to a length, never inside a character, and says that it did. */

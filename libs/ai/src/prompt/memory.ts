@@ -1,6 +1,6 @@
 import { isWaiting, TaskState, type Task } from '@a2a/protocol';
 import type { ModelMessage } from 'ai';
-import { clipped, plainTextOf } from './content.js';
+import { artifactsTextOf, clipped, plainTextOf } from './content.js';
 
 interface Remembered {
   role: 'user' | 'assistant';
@@ -25,12 +25,12 @@ export function memoryOf(tasks: readonly Task[], characters: number): ModelMessa
 }
 
 /** A task that failed, was canceled or still runs has no answer worth building on. */
-function messagesOf({ status, history = [], artifacts = [] }: Task): Remembered[] {
+function messagesOf({ status, history = [], artifacts }: Task): Remembered[] {
   if (status.state !== TaskState.Completed && !isWaiting(status.state)) return [];
   const said = history.map(({ role, parts }): Remembered => {
     return { role: role === 'ROLE_USER' ? 'user' : 'assistant', content: plainTextOf(parts) };
   });
-  const output: Remembered = { role: 'assistant', content: plainTextOf(artifacts.flatMap(({ parts }) => parts)) };
+  const output: Remembered = { role: 'assistant', content: artifactsTextOf(artifacts) };
   said.splice(said.findLastIndex(({ role }) => role === 'user') + 1, 0, output);
   return said.filter(({ content }) => content);
 }

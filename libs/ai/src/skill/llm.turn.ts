@@ -49,16 +49,14 @@ export class LlmTurn {
     const { maxModelCalls } = this.settings;
     await this.prepare();
     this.hear();
-    while (this.modelCalls < maxModelCalls) {
-      const reply = await this.callModel(this.modelCalls === maxModelCalls - 1);
+    for (;;) {
+      const reply = await this.callModel(this.modelCalls + 1 >= maxModelCalls);
       if (reply.toolCalls.length === 0) return this.conclude(reply);
-      if (this.modelCalls === maxModelCalls) break;
       this.state.questions = reply.toolCalls.filter(questionOf);
       await this.runTools(reply.toolCalls.filter((call) => !questionOf(call)));
       const question = this.state.questions.map(questionOf).join('\n');
       if (question) return this.task.inputRequired(question);
     }
-    throw new SkillError(`The model was still using tools after ${maxModelCalls} calls`);
   }
 
   private async prepare(): Promise<void> {

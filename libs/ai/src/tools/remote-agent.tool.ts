@@ -2,7 +2,7 @@ import { Logger } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
 import { SkillError, type TaskContext } from 'nest-a2a';
 import { A2aClientError, RemoteAgents, RemoteTaskError, type A2aClient, type RemoteReply } from 'nest-a2a/client';
-import { clipped, plainTextOf } from '../prompt/content.js';
+import { artifactsTextOf, clipped, plainTextOf } from '../prompt/content.js';
 import type { Tool, ToolSource } from './tool.js';
 
 /** A delegation that is waiting for an answer, and how many it has had. */
@@ -83,10 +83,7 @@ class RemoteAgentTool {
       const reply = await (open
         ? this.answer(open, message)
         : agent.delegate(task, delegation, message, { ...DELEGATE, skillId }));
-      if (!reply.question)
-        return (
-          plainTextOf(reply.task?.artifacts?.flatMap(({ parts }) => parts) ?? reply.message?.parts ?? []) || reply.text
-        );
+      if (!reply.question) return resultOf(reply);
       this.replies.set(delegation, reply);
       questions[agent.name] = { delegation, answers: open ? open.answers + 1 : 0 };
       return `The agent asks: ${plainTextOf(reply.question.parts)}\nCall this tool again with the answer.`;
@@ -112,4 +109,8 @@ class RemoteAgentTool {
     for (let round = 0; round < answers; round++) reply = await reply.question!.answer([]);
     return reply;
   }
+}
+
+function resultOf({ task, message }: RemoteReply): string {
+  return artifactsTextOf(task?.artifacts) || plainTextOf((message ?? task?.status.message)?.parts ?? []) || 'Done';
 }
