@@ -6,6 +6,7 @@ import type { Tool } from '../tools/tool.js';
 import { endpointModel, secretsOf } from './endpoint-model.js';
 import { ModelFailure } from './model.failure.js';
 import type { ModelSettings } from './model.options.js';
+import { withTextTap, type LanguageModel } from './text-tap.js';
 
 export interface TokenUsage {
   inputTokens: number;
@@ -43,9 +44,6 @@ export interface ModelReply {
   usage?: TokenUsage;
 }
 
-type LanguageModel = Exclude<Sdk.LanguageModel, string>;
-type StreamPart = Sdk.TextStreamPart<Sdk.ToolSet>;
-
 /** OpenAI's strict mode refuses a schema with optional fields. Answers are checked here in any case. */
 const LENIENT = { strictJsonSchema: false };
 
@@ -77,32 +75,32 @@ export class Model {
   /** Throws a `ModelFailure`, the signal's reason, or what `onText` throws. */
   async call(request: ModelRequest): Promise<ModelReply> {
     const leaving = new AbortController();
-    const result = this.stream(request, AbortSignal.any([request.signal, leaving.signal]));
-    const parts = result.fullStream.getReader();
-    const broken = (error: unknown): { done: false; value: StreamPart } => ({
-      done: false,
-      value: { type: 'error', error },
-    });
-    try {
-      for (;;) {
-        const { done, value: part } = await parts.read().catch(broken);
-        request.signal.throwIfAborted();
-        if (done) return replyOf((await result.steps)[0]);
-        if (part.type === 'error') throw this.failure(part.error);
-        if (part.type === 'text-delta' && part.text) await request.onText?.(part.text);
+    const signal = AbortSignal.any([request.signal, leaving.signal]);
+    const model = withTextTap(this.model, async (text) => {
+      try {
+        await request.onText?.(text);
+      } catch (error) {
+        leaving.abort(error);
       }
+    });
+    const result = this.stream(model, { ...request, signal });
+    try {
+      for await (const part of result.fullStream) if (part.type === 'error') throw part.error;
+      signal.throwIfAborted();
+      return replyOf((await result.steps)[0]);
     } catch (error) {
+      signal.throwIfAborted();
       leaving.abort();
-      throw error;
+      throw this.failure(error);
     }
   }
 
-  private stream(request: ModelRequest, abortSignal: AbortSignal): ReturnType<typeof Sdk.streamText> {
-    const { system, messages, tools = [], mustAnswer, format } = request;
+  private stream(model: LanguageModel, request: ModelRequest): ReturnType<typeof Sdk.streamText> {
+    const { system, messages, tools = [], mustAnswer, format, signal: abortSignal } = request;
     const { streamText, jsonSchema, Output } = this.sdk;
     const { temperature, topP, seed, maxOutputTokens, retries, providerOptions = {} } = this.settings;
     return streamText({
-      model: this.model,
+      model,
       system,
       messages,
       tools: Object.fromEntries(
