@@ -2,10 +2,11 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { file, parts, SkillError, TaskState, type TaskContext } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { OFFICIAL_AGENTS } from '../client/fixtures.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
-import { freePort, gate, Program, removeFolder, scratchFolder } from '../support/index.js';
+import { freePort, gate, listenOnLoopback, Program, removeFolder, scratchFolder } from '../support/index.js';
 import { Cli } from './cli.js';
 
 const folder = scratchFolder();
@@ -150,6 +151,28 @@ describe('send', () => {
     expect(JSON.parse(exact.stdout).artifacts[0].parts[0].text).toBe('a\x1b[2Jb\x9b\rc');
     expect(card.stdout).toMatch(/hostile +Clears \\u001b\[2J/);
     expect(plain.stderr + exact.stdout + card.stdout).not.toMatch(/[^\P{Cc}\n]/u);
+  });
+});
+
+describe('card', () => {
+  it('follows a redirect, presents credentials when asked, and exits with 4 where there is no card', async () => {
+    const location = `${agent.url}/.well-known/agent-card.json`;
+    const card = await (await fetch(location)).text();
+    const front = createServer(({ url, headers }, response) => {
+      if (url!.startsWith('/moved')) response.writeHead(301, { location }).end();
+      else if (url!.startsWith('/private')) response.writeHead(headers.authorization ? 200 : 401).end(card);
+      else response.writeHead(404).end();
+    });
+    const origin = `http://127.0.0.1:${await listenOnLoopback(front)}`;
+    const outcomes = await Promise.all(
+      ['moved', 'private', 'none'].map((path) => run('card', '--json', '-u', `${origin}/${path}`)),
+    );
+    front.close();
+    expect(outcomes.map(({ code, stdout }) => (code === 0 ? JSON.parse(stdout).name : code))).toEqual([
+      'Test',
+      'Test',
+      4,
+    ]);
   });
 });
 

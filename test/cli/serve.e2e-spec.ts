@@ -7,6 +7,7 @@ import { linesOf, toolNamesOf, toolResultsOf } from '../ai/fixtures.js';
 import {
   createDatabase,
   createStorage,
+  freePort,
   gate,
   hasPostgres,
   removeFolder,
@@ -128,20 +129,24 @@ agents:
     expect(existsSync(join(folder, '.a2a'))).toBe(false);
   });
 
-  it('names every missing package in one command', async () => {
+  it('names every missing package in one command, while calls need none of them', async () => {
     const root = join(folder, 'bare');
     const absent = ['ai', '@ai-sdk', '@modelcontextprotocol', '@nestjs'];
     for (const path of ['package.json', 'dist/libs', 'dist/apps/cli'])
       cpSync(path, join(root, path), { recursive: true });
     mkdirSync(join(root, 'node_modules/@nestjs'), { recursive: true });
-    for (const name of [
-      ...readdirSync('node_modules').filter((name) => !absent.includes(name)),
-      '@nestjs/common',
-      '@nestjs/core',
-    ]) {
-      symlinkSync(resolve('node_modules', name), join(root, 'node_modules', name));
-    }
+    const install = (name: string) => symlinkSync(resolve('node_modules', name), join(root, 'node_modules', name));
+    for (const name of readdirSync('node_modules')) if (!absent.includes(name)) install(name);
     const options = { cwd: root, binary: 'dist/apps/cli/src/main.js', env: { OLLAMA_URL: model.ollamaUrl } };
+    const nowhere = ['--url', `127.0.0.1:${await freePort()}`];
+    const withoutNest = [['card', ...nowhere], ['list', ...nowhere], ['migrate']].map((args) => Cli.run(args, options));
+    expect((await Promise.all(withoutNest)).map(({ stderr }) => stderr)).toEqual([
+      expect.stringContaining('ECONNREFUSED'),
+      expect.stringContaining('ECONNREFUSED'),
+      expect.stringContaining('npm install "@nestjs/common@'),
+    ]);
+
+    ['@nestjs/common', '@nestjs/core'].forEach(install);
     const { code, stderr } = await Cli.run(
       ['serve', '--port', '0', '-c', resolve('examples/researcher.yaml')],
       options,

@@ -1,4 +1,5 @@
-import { parseJson, readCard, type AgentCard } from '@a2a/protocol';
+import type { AgentCard } from '@a2a/protocol';
+import { parseJson, readCard } from '@a2a/protocol/card';
 import type { A2aClientOptions, CallOptions } from '../client.options.js';
 import { AgentHttp, type HttpOptions } from '../transport/agent-http.js';
 import { Deadline } from '../transport/deadline.js';

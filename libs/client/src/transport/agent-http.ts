@@ -1,4 +1,5 @@
-import { ERROR_CODES, type A2aErrorReason } from '@a2a/protocol';
+import type { A2aErrorReason } from '@a2a/protocol';
+import { ERROR_CODES } from '@a2a/protocol/card';
 import { A2aClientError, type A2aClientErrorDetails } from '../client.error.js';
 import type { A2aClientOptions } from '../client.options.js';
 
