@@ -2,9 +2,10 @@ import { TaskState, textOf } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
+import { Database } from '../../libs/server/src/database/database.js';
 import { skill } from '../support/app.js';
 import { eventsOf, gate, hasPostgres, outputOf, skipUnless, until, type TestDatabase } from '../support/index.js';
-import { withReplicas } from './backends.js';
+import { startAppOn, withReplicas } from './backends.js';
 
 const stopped = gate<unknown>();
 
@@ -80,4 +81,18 @@ skipUnless(hasPostgres, describe)('housekeeping', () => {
       for (const table of ['a2a.turn', 'a2a.step']) expect(await isEmpty(database, table)).toBe(true);
     }),
   );
+});
+
+it('the embedded database is vacuumed, since it has no autovacuum', async () => {
+  const { app, rpc, close } = await startAppOn('embedded', { providers, options: { retention: { eventsMs: 300 } } });
+  try {
+    await rpc.send('hello');
+    const counted = {
+      name: 'counted',
+      text: "SELECT FROM pg_class WHERE oid = 'a2a.task'::regclass AND reltuples = 1",
+    };
+    await until(async () => (await app.get(Database).query(counted)).length);
+  } finally {
+    await close();
+  }
 });

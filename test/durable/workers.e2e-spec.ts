@@ -3,7 +3,7 @@ import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { Queues } from '../../libs/server/src/queues/queues.js';
 import { skill } from '../support/app.js';
-import { eventsOf, gate, hasPostgres, outputOf, skipUnless, until } from '../support/index.js';
+import { eventsOf, freePort, gate, hasPostgres, outputOf, skipUnless, until } from '../support/index.js';
 import { BACKENDS, withReplicas } from './backends.js';
 
 const durable = true;
@@ -102,6 +102,19 @@ skipUnless(hasPostgres, describe)('workers', () => {
         "INSERT INTO a2a.process (id, name, role, started_at, seen_at, locked_at) VALUES (1, 'dead', 'worker', now(), now(), now())",
       );
       expect(outputOf(await api.rpc.untilState(id, TaskState.Completed))).toBe('done');
+    }),
+  );
+
+  it.concurrent('only so many jobs wait in memory for a Redis that is away', () =>
+    withReplicas('postgres', async (replicas) => {
+      const options = { redis: `redis://127.0.0.1:${await freePort()}` };
+      const queues = (await replicas.start({ providers: [skill('work', () => '', { durable })], options })).app.get(
+        Queues,
+      );
+      let dropped = 0;
+      for (let count = 0; count < 12_000; count++) void queues.add('a2a.default.work', {}, {}).then(() => dropped++);
+      await new Promise(setImmediate);
+      expect(dropped).toBe(2000);
     }),
   );
 });
