@@ -11,7 +11,7 @@ const { outputFiles } = await build({
   bundle: true,
   minify: true,
   target: ['chrome123', 'firefox120', 'safari17.5'],
-  banner: { js: licencesOf('preact', '@preact/signals') },
+  banner: { js: licencesOf('preact', '@preact/signals', 'eventsource-parser') },
 });
 
 const textOf = (name) => JSON.stringify(outputFiles.find(({ path }) => path.endsWith(name)).text);

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { Problem } from '../shell/problem.js';
 import { linkTo } from '../shell/route.js';
+import { setup } from '../shell/setup.js';
 import { useReading, type ProcessSummary, type QueueSummary, type Workload } from './operator-api.js';
 import { Table, type Column } from './table.js';
 import { skillOf } from './task-names.js';
@@ -10,7 +11,11 @@ const QUEUE_COLUMNS: Column<QueueSummary>[] = [
   {
     title: 'Skill',
     class: 'fill',
-    cell: (queue) => <a href={linkTo('tasks', { skill: queue.skill })}>{skillOf(queue)}</a>,
+    cell: (queue) => (
+      <a href={linkTo('tasks', { skill: queue.skill, agent: setup.agents.length > 1 ? queue.agent : undefined })}>
+        {skillOf(queue)}
+      </a>
+    ),
   },
   { title: 'Queued', class: 'number', cell: ({ queued }) => queued.toLocaleString() },
   { title: 'Running', class: 'number', cell: ({ running }) => running.toLocaleString() },
@@ -43,7 +48,7 @@ function WorkloadView({ backend, processes, queues }: Workload): VNode {
   const workers = processes.filter(({ role }) => role !== 'api').length;
   const queued = queues.reduce((sum, queue) => sum + queue.queued, 0);
   const running = processes.reduce((sum, process) => sum + process.running, 0);
-  const figures = { 'Running tasks': running, 'Queued tasks': queued, Workers: workers };
+  const figures = { Running: running, Queued: queued, Workers: workers };
   return (
     <>
       {workers === 0 && queued > 0 && (

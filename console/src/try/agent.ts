@@ -31,16 +31,18 @@ export function inputSchemaOf(skillId: string): JsonSchema | undefined {
 async function loadCard(url: string, signal: AbortSignal): Promise<void> {
   const card = await getJson<AgentCard>(url, { headers: { 'A2A-Version': '1.0' }, cache: 'no-cache', signal });
   scheme.value = Object.values(card.securitySchemes ?? {})[0];
-  agentCard.value = card;
   cardError.value = card.supportedInterfaces.some(({ protocolVersion }) => protocolVersion === '1.0')
     ? undefined
     : new Error('The console speaks A2A 1.0, which this agent does not serve. Add it to the option "versions".');
-  if (!card.capabilities.extendedAgentCard) return;
-  // It may list more skills. A caller who is refused it keeps the public card.
-  const extended = await exchangeWithAgent<AgentCard>('GetExtendedAgentCard', {})
+  const fullest = card.capabilities.extendedAgentCard ? await extendedCardOr(card) : card;
+  if (!signal.aborted) agentCard.value = fullest;
+}
+
+/** It may list more skills. A caller who is refused it keeps the public card. */
+function extendedCardOr(publicCard: AgentCard): Promise<AgentCard> {
+  return exchangeWithAgent<AgentCard>('GetExtendedAgentCard', {})
     .result()
-    .catch(() => card);
-  if (!signal.aborted) agentCard.value = extended;
+    .catch(() => publicCard);
 }
 
 effect(() => {

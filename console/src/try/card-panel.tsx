@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { AgentCard } from '../protocol.js';
 import { setup } from '../shell/setup.js';
 import { agentCard, agentId, cardUrl } from './agent.js';
-import { startConversation } from './conversation.js';
+import { conversation, startConversation } from './conversation.js';
 
 /** Null leaves the choice to the agent. Until the user has chosen, it is the first skill. */
 const chosenId = signal<string | null | undefined>(undefined);
@@ -12,6 +12,11 @@ export const chosenSkill = computed(() => {
   const skills = agentCard.value?.skills ?? [];
   return chosenId.value === null ? undefined : (skills.find(({ id }) => id === chosenId.value) ?? skills.at(0));
 });
+
+function chooseSkill(id: string | null): void {
+  chosenId.value = id;
+  conversation.value.changeSubject();
+}
 
 function chooseAgent(id: string): void {
   batch(() => {
@@ -65,9 +70,11 @@ function Summary({ card }: { card: AgentCard }): VNode {
   );
 }
 
-/** A custom binding is named by a URI. */
+const BINDING_NAMES: Record<string, string | undefined> = { JSONRPC: 'JSON-RPC', 'HTTP+JSON': 'REST', GRPC: 'gRPC' };
+
+/** A binding from outside the specification is named by a URI. */
 function bindingName(binding: string): string {
-  return /websocket/i.test(binding) ? 'WebSocket' : binding;
+  return BINDING_NAMES[binding] ?? (/websocket/i.test(binding) ? 'WebSocket' : binding);
 }
 
 function Choice({ id, name, description }: { id: string | null; name: string; description: string }): VNode {
@@ -77,7 +84,7 @@ function Choice({ id, name, description }: { id: string | null; name: string; de
         type="radio"
         name="skill"
         checked={id === (chosenSkill.value?.id ?? null)}
-        onChange={() => (chosenId.value = id)}
+        onChange={() => chooseSkill(id)}
       />
       <strong>{name}</strong>
       <small>{description}</small>

@@ -33,11 +33,20 @@ export function Composer({ conversation, skill }: { conversation: Conversation; 
   const restart = (fresh?: Partial<Content>): void =>
     setContent(({ edition }) => ({ text: '', files: [], ...fresh, edition: edition + 1 }));
 
+  // What was entered for one schema means nothing under the next.
+  const subject = useRef(question);
+  useLayoutEffect(() => {
+    if (subject.current !== question) restart({ text: content.text, files: content.files });
+    subject.current = question;
+  }, [question]);
+
   // The inputs were just replaced, and the focus would go with them.
   useLayoutEffect(() => {
     const isLost = document.activeElement === document.body || form.current!.contains(document.activeElement);
-    if (content.edition > 0 && isLost) form.current!.querySelector<HTMLElement>('input, textarea, select')?.focus();
-  }, [content.edition, question]);
+    if (content.edition === 0 || !isLost) return;
+    form.current!.querySelector<HTMLElement>('input, textarea, select')?.focus();
+    form.current!.scrollIntoView({ block: 'nearest' });
+  }, [content.edition]);
 
   const send = async (): Promise<void> => {
     const { text, data, files } = content;
@@ -64,7 +73,7 @@ export function Composer({ conversation, skill }: { conversation: Conversation; 
   const examples = question ? [] : (skill?.examples ?? []).filter((text) => !schema || jsonIn(text) !== undefined);
   return (
     <form ref={form} class="composer" aria-label="Composer" onSubmit={submit} onKeyDown={sendOnEnter}>
-      <div key={`${content.edition} ${label}`} class="inputs">
+      <div key={content.edition} class="inputs">
         {schema && shows.json && <JsonInput {...input} schema={{}} />}
         {schema && !shows.json && <SchemaField {...input} schema={schema} root={schema} depth={0} />}
         {!schema && (

@@ -28,9 +28,10 @@ export class Conversation {
   /** The task that the next message answers. */
   readonly waiting = computed(() => {
     const task = this.current.value?.task.value;
-    return task && isWaiting(task.status.state) ? task : undefined;
+    return task && isWaiting(task.status.state) && task !== this.setAside.value ? task : undefined;
   });
-  readonly isBusy = computed(() => this.turns.value.at(-1)?.isStreaming.value ?? false);
+  readonly isBusy = computed(() => this.turns.value.at(-1)?.isBusy.value ?? false);
+  private readonly setAside = signal<Task | undefined>(undefined);
   private readonly leaving = new AbortController();
 
   send({ parts, skill, metadata }: Draft, onAccepted: () => void): void {
@@ -48,6 +49,11 @@ export class Conversation {
     void turn.follow(this.open('SendStreamingMessage', { message }), this.leaving.signal, onAccepted);
   }
 
+  /** Leaves the question unanswered, so that the next message begins a task. */
+  changeSubject(): void {
+    this.setAside.value = this.current.value?.task.value;
+  }
+
   /** Takes up a broken stream where it stopped. */
   resume(turn: Turn): void {
     const headers = turn.lastEventId ? { 'Last-Event-ID': turn.lastEventId } : undefined;
@@ -59,7 +65,7 @@ export class Conversation {
     try {
       const task = await this.open<Task>('CancelTask', { id: turn.task.value!.id }).result();
       // An open stream brings the news itself, after the chunks that are still on their way.
-      if (turn.isStreaming.value) return;
+      if (turn.isBusy.value) return;
       turn.error.value = undefined;
       turn.apply([{ task }]);
     } catch (error) {

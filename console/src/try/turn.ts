@@ -10,6 +10,10 @@ export class Turn {
   readonly error = signal<Error | undefined>(undefined);
   readonly isStreaming = signal(false);
   readonly isActive = computed(() => this.task.value !== undefined && isActive(this.task.value.status.state));
+  /** Whether more is on its way. A stream closes a moment after it has ended the turn. */
+  readonly isBusy = computed(
+    () => this.isStreaming.value && (this.isActive.value || !(this.task.value ?? this.directReply.value)),
+  );
   /** The task's artifacts without those of its earlier turns. */
   readonly artifacts = computed(() =>
     (this.task.value?.artifacts ?? []).filter(({ artifactId }) => !this.earlierArtifacts.has(artifactId)),

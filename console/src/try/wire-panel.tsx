@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { Badge } from '../content/badge.js';
 import { counted, formatDuration } from '../content/format.js';
-import { Json, LongText } from '../content/long-text.js';
+import { LongText } from '../content/long-text.js';
 import { memberOf } from '../forms/json-schema.js';
+import { stateName, textOf, type StreamResponse } from '../protocol.js';
 import { CopyButton } from '../shell/copy-button.js';
 import { jsonIn } from '../shell/refusal.js';
 import type { Exchange, Frame } from './exchange.js';
@@ -40,7 +41,7 @@ function ExchangeView({ exchange, isLast }: { exchange: Exchange; isLast: boolea
         {status && <Badge tone={status < 400 ? 'plain' : 'bad'}>{`${status}`}</Badge>}
       </summary>
       <div class="curl">
-        <LongText code text={exchange.curl} limit={1000} />
+        <Raw label="curl command" text={exchange.curl} limit={1000} />
         <CopyButton label="Copy curl" text={() => exchange.curl} />
       </div>
       {dropped > 0 && <p class="hint">Only the last {frames.length} frames are kept.</p>}
@@ -52,17 +53,34 @@ function ExchangeView({ exchange, isLast }: { exchange: Exchange; isLast: boolea
 }
 
 function FrameView({ frame: { id, ms, data } }: { frame: Frame }): VNode {
-  const [reply] = useState(() => jsonIn(data));
   const [isOpen, setOpen] = useState(false);
-  const kind = id === undefined ? undefined : Object.keys(memberOf(reply, 'result') ?? {}).at(0);
+  const reply = useMemo(() => jsonIn(data), [data]);
+  const result = memberOf(reply, 'result') as StreamResponse | undefined;
+  const event = id === undefined ? undefined : result;
   return (
     <details class="frame" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
-        <code>{kind ?? (memberOf(reply, 'result') ? 'result' : 'error')}</code>
-        <span class="hint">{id !== undefined && `id ${id}`}</span>
+        {id !== undefined && <code class="hint">{id}</code>}
+        <code>{event ? Object.keys(event)[0] : result ? 'result' : 'error'}</code>
+        <bdi class="hint gist">{event && gistOf(event)}</bdi>
         <span class="hint">{formatDuration(ms)}</span>
       </summary>
-      {isOpen && (reply === undefined ? <LongText code text={data} /> : <Json value={reply} />)}
+      {isOpen && <Raw label="Frame" text={JSON.stringify(reply, undefined, 2) ?? data} />}
     </details>
+  );
+}
+
+function gistOf({ task, statusUpdate, artifactUpdate, message }: StreamResponse): string | undefined {
+  const state = (task ?? statusUpdate)?.status.state;
+  const content = artifactUpdate?.artifact ?? message;
+  return state ? stateName(state) : content && textOf(content).slice(0, 80);
+}
+
+/** Its lines are not wrapped, so it takes the focus in order to be scrolled. */
+function Raw({ label, text, limit }: { label: string; text: string; limit?: number }): VNode {
+  return (
+    <div class="text code raw" role="group" aria-label={label} tabIndex={0}>
+      <LongText text={text} limit={limit} />
+    </div>
   );
 }

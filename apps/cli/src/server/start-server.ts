@@ -42,6 +42,7 @@ export async function startServer(given: Config | undefined, flags: ServeFlags):
   const url = new URL(options.path ?? '/', origin).href.replace(/\/$/, '');
   if (options.role === 'worker') return logger.log(`The worker is running. Health: ${origin}/health/ready`, 'Server');
   for (const id of Object.keys(config.agents)) logger.log(`Agent ${id}: ${url}/${id}`, 'Server');
+  if (options.console) logger.log(`Console: ${url}/console`, 'Server');
   logger.log(`Listening at ${url}. Try: nest-a2a chat --url ${url}`, 'Server');
   if (options.auth === 'anonymous' && !LOOPBACK.test(host)) {
     logger.warn('Anyone who can reach this address can use the agents. Set auth to limit that', 'Server');
