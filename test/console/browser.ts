@@ -1,3 +1,4 @@
+import axe from 'axe-core';
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { findOnPath } from '../support/index.js';
 
@@ -38,4 +39,17 @@ export async function enterCredentials(page: Page, secrets: Record<string, strin
   await page.getByRole('banner').getByRole('button', { name: 'Credentials' }).click();
   for (const [label, secret] of Object.entries(secrets)) await page.getByLabel(label).fill(secret);
   await page.keyboard.press('Enter');
+}
+
+/** What axe finds against WCAG 2.1 AA, contrast included, and whether anything sticks out of the window. */
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    "axe.run({ runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'], preload: false })",
+  );
+  const tooWide = await page.evaluate<string[]>(`
+    [...document.querySelectorAll('html, main, main > section, .table')]
+      .filter((element) => element.scrollWidth > element.clientWidth)
+      .map((element) => 'Too wide: ' + element.cloneNode().outerHTML)`);
+  return [...violations.flatMap(({ help, nodes }) => nodes.map(({ html }) => `${help}: ${html}`)), ...tooWide];
 }
