@@ -7,7 +7,7 @@ import { dirname, join, relative } from 'node:path';
 const [SOURCE, TARGET] = ['dist/libs', 'dist/commonjs'];
 
 /** These are ES modules, or require one, or call import(), so only Node's own loader can take them. */
-const NEEDS_NODE = /^(jose|@a2a-js\/sdk|@electric-sql\/pglite)(\/|$)/;
+const NEEDS_NODE = /^(jose|encoding-sniffer|@a2a-js\/sdk|@electric-sql\/pglite)(\/|$)/;
 
 const throughNode = (name) => `
 const process = require('node:vm').runInThisContext('process');

@@ -25,7 +25,7 @@ nest_12=$!
 npm pack --pack-destination "$scratch" --loglevel=error
 tarball=$(echo "$scratch"/*.tgz)
 npx publint --strict "$tarball"
-npx attw --no-definitely-typed "$tarball"
+npx attw --no-definitely-typed --format table-flipped "$tarball"
 (run_project nest-11 "$tarball")
 
 status=0

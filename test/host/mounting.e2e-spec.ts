@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import { UseGuards } from '@nestjs/common';
+import { All, Controller, Injectable, Scope, UseGuards } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
@@ -8,6 +8,24 @@ import { createServer, request as forward } from 'node:http';
 import { skill, startApp, type AppSetup, type TestApp } from '../support/app.js';
 import { createStorage, listenOnLoopback, LOOPBACK, message, outputOf, type TestStorage } from '../support/index.js';
 import { JwtAuthGuard, JwtStrategy, Public } from './examples/host-auth.js';
+
+@Controller()
+class FallbackController {
+  @All('*')
+  fallBack() {
+    return 'fallback';
+  }
+}
+
+@Injectable({ scope: Scope.REQUEST })
+class ScopedGuard {
+  static made = 0;
+  readonly number = ++ScopedGuard.made;
+
+  canActivate() {
+    return true;
+  }
+}
 
 let storage: TestStorage;
 beforeAll(async () => void (storage = await createStorage()));
@@ -74,6 +92,13 @@ describe.each(['express', 'fastify'] as const)('where the agent is mounted, on %
     });
     expect(outputOf(await host.rpc.as('a-long-random-token').send('hi'))).toBe('hi');
     expect((await host.rpc.request('SendMessage', message('hi'))).status).toBe(401);
+  });
+
+  it("comes before the host's catch-all route, under a request-scoped global guard", async () => {
+    await start({ controllers: [FallbackController], providers: [{ provide: APP_GUARD, useClass: ScopedGuard }] });
+    ScopedGuard.made = 0;
+    expect([outputOf(await host.rpc.send('hi')), ScopedGuard.made]).toEqual(['hi', 1]);
+    expect(await (await fetch(`${host.url}/anything`)).text()).toBe('fallback');
   });
 
   it('refuses a guard among the decorators, which Nest would pass over', async () => {

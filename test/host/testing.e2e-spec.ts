@@ -4,6 +4,7 @@ import { A2aModule, TaskState, textOf } from 'nest-a2a';
 import { A2aTestingModule, outputText, TestAgent } from 'nest-a2a/testing';
 import { skill } from '../support/app.js';
 import { InvoiceService, InvoiceSkills } from './examples/invoice.skills.js';
+import { RefundSkills, StaffGuard } from './examples/refund.skills.js';
 
 describe('InvoiceSkills', () => {
   let agent: TestAgent;
@@ -56,12 +57,16 @@ describe("a TestAgent on the application's own options", () => {
       role: 'api',
     });
     const providers = [
+      RefundSkills,
       skill('ask', (_, task) => (task.answer ? task.answer.text : task.inputRequired('Which?')), { durable: true }),
       skill('wait', () => new Promise(() => {})),
       skill('plain', (_, task) => task.step('only', () => 1).finally(unwound)),
       skill('secret', (_, task) => task.caller.id, { scopes: ['audit'] }),
     ];
-    const moduleRef = await Test.createTestingModule({ imports: [production], providers }).compile();
+    const moduleRef = await Test.createTestingModule({ imports: [production], providers })
+      .overrideGuard(StaffGuard)
+      .useValue({ canActivate: () => true })
+      .compile();
     start = () => TestAgent.start(moduleRef);
     agent = await start();
   });
@@ -95,6 +100,11 @@ describe("a TestAgent on the application's own options", () => {
     await expect(agent.send('hi', { skillId: 'secret' })).rejects.toMatchObject({ reason: 'PERMISSION_DENIED' });
     const auditor = agent.as({ id: 'bo', scopes: ['audit'] });
     expect(outputText(await auditor.send('hi', { skillId: 'secret' }))).toBe('bo');
+  });
+
+  it('takes an overridden guard', async () => {
+    const bo = agent.as({ id: 'bo', claims: { username: 'bo' } });
+    expect(outputText(await bo.send('2041', { skillId: 'refund' }))).toBe('bo refunded 2041');
   });
 
   it('refuses a module that is already running', () => expect(start()).rejects.toThrow('in place of init()'));

@@ -7,7 +7,7 @@ import { bindingOf } from './binding-controller.decorator.js';
 import { routesOf, type Route } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
 
-/** Keeps the module's routes from taking requests that are meant for the host's. */
+/** Keeps the module's routes and the host's from taking each other's requests. */
 @Injectable()
 export class HostRoutes {
   constructor(
@@ -30,6 +30,18 @@ export class HostRoutes {
             `Give the module another path or the agent another id${turnOff}`,
         );
       }
+    }
+  }
+
+  /**
+   * Express tries routes in the order of their modules, the root's first, so a catch-all of the host's would take the
+   * module's requests. This moves the module ahead of all but Nest's own, and keeps the order of the rest.
+   */
+  precedeWith([controller]: Type[]): void {
+    for (const [token, module] of [...this.modules].slice(1)) {
+      if (module.controllers.has(controller)) continue;
+      this.modules.delete(token);
+      this.modules.set(token, module);
     }
   }
 

@@ -58,6 +58,7 @@ export class HttpMount {
     this.hostRoutes.assertClearOf(this.controllers);
     const isFastify = this.adapterHost.httpAdapter.getType() === 'fastify';
     if (isFastify) this.controllers.forEach(escapeColonsForFastify);
+    else this.hostRoutes.precedeWith(this.controllers);
     this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
