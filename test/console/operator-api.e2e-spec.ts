@@ -125,7 +125,7 @@ describe("the operator's API", () => {
     const second = await read(`tasks?id=${contextId}&pageToken=${first.nextPageToken}`);
     const listed = [...first.tasks, ...second.tasks];
     expect([first.tasks.length, second.nextPageToken]).toEqual([50, '']);
-    expect(listed.map(({ id }) => id).sort()).toEqual(sent.map(({ id }) => id).sort());
+    expect(listed.map(({ id }) => `${id}`).sort()).toEqual(sent.map(({ id }) => id).sort());
     const times = listed.map(({ changedAt }) => Date.parse(changedAt));
     expect(times).toEqual(times.toSorted((one, other) => other - one));
   });

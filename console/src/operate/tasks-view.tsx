@@ -11,6 +11,7 @@ import { TaskFilters } from './task-filters.js';
 import { callerOf, ownerOf, skillOf } from './task-names.js';
 import { TaskPanel } from './task-panel.js';
 import { RelativeTime } from './time.js';
+import { ViewHeading } from './view-heading.js';
 
 const COLUMNS: Column<TaskSummary>[] = [
   { title: 'State', cell: ({ state }) => <StateBadge state={state} /> },
@@ -30,11 +31,10 @@ export function TasksView(): VNode {
   const closed = linkWith({ task: undefined, id: found ? undefined : filter.id });
   return (
     <main class={task ? 'tasks with-task' : 'tasks'}>
-      <section class="page" aria-labelledby="tasks-title">
-        <header class="row">
-          <h1 id="tasks-title">Tasks</h1>
-          {data && !error && <span class="live">Live</span>}
-        </header>
+      <section class="page" aria-label="Tasks">
+        <ViewHeading data={data} error={error}>
+          Tasks
+        </ViewHeading>
         <TaskFilters />
         <Problem error={error} />
         {data && (

@@ -5,16 +5,16 @@ import { Delivery, DELIVERY_TONES } from './delivery.js';
 import { ChoiceFilter, TextFilter } from './filters.js';
 import { useReading, type DeliveryList } from './operator-api.js';
 import { Pager } from './pager.js';
+import { ViewHeading } from './view-heading.js';
 
 export function WebhooksView(): VNode {
   const search = searchOf(route.value.query);
   const { data, error } = useReading<DeliveryList>(`/deliveries${search}`);
   return (
     <main class="page centred">
-      <header class="row">
-        <h1>Webhooks</h1>
-        {data && !error && <span class="live">Live</span>}
-      </header>
+      <ViewHeading data={data} error={error}>
+        Webhooks
+      </ViewHeading>
       <div class="filters" role="search">
         <TextFilter name="id" label="Task id" />
         <ChoiceFilter name="state" label="State" choices={Object.keys(DELIVERY_TONES).map((each) => [each, each])} />

@@ -6,6 +6,7 @@ import { useReading, type ProcessSummary, type QueueSummary, type Workload } fro
 import { Table, type Column } from './table.js';
 import { skillOf } from './task-names.js';
 import { RelativeTime } from './time.js';
+import { ViewHeading } from './view-heading.js';
 
 const QUEUE_COLUMNS: Column<QueueSummary>[] = [
   {
@@ -34,10 +35,9 @@ export function WorkersView(): VNode {
   const { data, error } = useReading<Workload>('/workers');
   return (
     <main class="page centred">
-      <header class="row">
-        <h1>Workers</h1>
-        {data && !error && <span class="live">Live</span>}
-      </header>
+      <ViewHeading data={data} error={error}>
+        Workers
+      </ViewHeading>
       <Problem error={error} />
       {data && <WorkloadView {...data} />}
     </main>
