@@ -60,7 +60,8 @@ export class Notifications {
     if (!record) return;
     const { includeHistory, includeArtifacts } = this.settings.push;
     const task = await this.views.current(record, { historyLength: includeHistory ? undefined : 0, includeArtifacts });
-    const body = JSON.stringify(formOf(dialect).wholeTask ? DIALECTS[dialect].write.get!(task) : { task });
+    const { stringify, wholeTask } = formOf(dialect);
+    const body = stringify(wholeTask ? DIALECTS[dialect].write.get!(task) : { task });
     yield {
       lastSeq: record.seq,
       notifications: [{ id: derivedKey(key, `${record.seq}`), taskId: task.id, body, statusAt: task.status.timestamp }],
