@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { TaskState } from 'nest-a2a';
+import { TaskState, textOf, type RoutingRequest } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
-import type { TestApp } from '../support/app.js';
+import { skill, startApp, type TestApp } from '../support/app.js';
 import { outputOf, type RpcCaller } from '../support/index.js';
 import { holdOf, startAgents } from './fixtures.js';
 
@@ -91,6 +91,28 @@ it('refuses an anonymous caller a task id that could be guessed', async () => {
     expect(
       await caller.call('tasks/send', { id: randomUUID().replaceAll('-', ''), message: said('a') }),
     ).toHaveProperty('sessionId');
+  } finally {
+    await app.close();
+  }
+});
+
+it.each(['a router', 'no default skill'])('takes an answer past the routing of an agent with %s', async (kind) => {
+  const routed: string[] = [];
+  const router = ({ message }: RoutingRequest) => void routed.push(textOf(message));
+  const app = await startApp({
+    providers: [
+      skill('ask', (_text, task) => task.answer?.text ?? task.inputRequired('And?')),
+      skill('other', () => ''),
+    ],
+    options: { agent: { name: 'Test', description: 'Under test', router: kind === 'a router' ? router : undefined } },
+  });
+  try {
+    const [caller, id] = [app.rpc.with({ 'a2a-version': undefined }), randomUUID()];
+    expect((await caller.refusal('tasks/send', { id, message: said('no skill') })).code).toBe(-32602);
+    await caller.call('tasks/send', { id, message: said('a', 'ask') });
+    await caller.call('tasks/send', { id, message: said('b') });
+    expect(outputOf(await app.rpc.get(id))).toBe('b');
+    expect(routed).not.toContain('b');
   } finally {
     await app.close();
   }

@@ -3,7 +3,6 @@ import { TerminusModule } from '@nestjs/terminus';
 import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
 import { A2aGrpcModule } from 'nest-a2a/grpc';
 import { HealthController } from './health.controller.js';
-import { KitSkills, routeKitMessages } from './kit.skills.js';
 import { ProbeSkills } from './probe.skills.js';
 
 const { GRPC_PORT } = process.env;
@@ -12,11 +11,7 @@ const { GRPC_PORT } = process.env;
   imports: [
     TerminusModule,
     A2aModule.forRoot({
-      agent: {
-        name: 'Probe',
-        description: 'An agent with predictable skills, for tests and benchmarks',
-        router: routeKitMessages,
-      },
+      agent: { name: 'Probe', description: 'An agent with predictable skills, for tests and benchmarks' },
       agents: [{ id: 'shouter', name: 'Shouter', description: 'A second agent in the same service' }],
       auth: 'anonymous',
       path: '/',
@@ -27,6 +22,6 @@ const { GRPC_PORT } = process.env;
     ...(GRPC_PORT ? [A2aGrpcModule.forRoot({ port: Number(GRPC_PORT) })] : []),
   ],
   controllers: [HealthController],
-  providers: [ProbeSkills, KitSkills],
+  providers: [ProbeSkills],
 })
 export class ProbeModule {}

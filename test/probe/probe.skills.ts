@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { AgentSkill, parts, TaskContext, type Parts, type TurnEnding } from 'nest-a2a';
+import { AgentSkill, parts, TaskContext, type TurnEnding } from 'nest-a2a';
 import { appendFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { kitBehaviourFor } from './kit-behaviours.js';
 
 interface Counting {
   n?: number;
@@ -12,8 +13,8 @@ interface Counting {
 @Injectable()
 export class ProbeSkills {
   @AgentSkill({ id: 'echo', description: "Returns the message's parts", default: true })
-  echo(_text: string, task: TaskContext): Parts {
-    return parts(...task.message.parts);
+  echo(_text: string, task: TaskContext): unknown {
+    return kitBehaviourFor(task)?.(task) ?? parts(...task.message.parts);
   }
 
   @AgentSkill({ id: 'count', description: 'Streams the first n numbers, pauseMs apart' })

@@ -5,9 +5,13 @@ import type { Skill } from '../skills/skill.js';
 
 export class Agent {
   readonly skills = new Map<string, Skill>();
+  /** Whether code of the host's may run for a first message before its task exists. */
+  screensMessages: boolean;
   private defaultSkill?: Skill;
 
-  constructor(readonly settings: AgentSettings) {}
+  constructor(readonly settings: AgentSettings) {
+    this.screensMessages = settings.router !== undefined;
+  }
 
   get id(): string {
     return this.settings.id;
@@ -21,6 +25,7 @@ export class Agent {
     }
     if (skill.options.default) this.defaultSkill = skill;
     this.skills.set(skill.id, skill);
+    this.screensMessages ||= skill.screensMessages;
   }
 
   skillsFor(caller: Caller): Skill[] {

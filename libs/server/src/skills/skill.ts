@@ -34,6 +34,11 @@ export class Skill {
     return this.input?.jsonSchema;
   }
 
+  /** Whether a schema, a guard or a pipe of the host's may run before a task exists. */
+  get screensMessages(): boolean {
+    return this.input !== undefined || this.handler instanceof EnhancedMethod;
+  }
+
   get hasPipes(): boolean {
     return this.piping !== undefined;
   }

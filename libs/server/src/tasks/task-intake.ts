@@ -6,7 +6,7 @@ import { statusNow } from '../runs/status.js';
 import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../skills/schema.js';
 import type { Skill } from '../skills/skill.js';
-import { newKey } from '../store/keys.js';
+import { isKey, newKey } from '../store/keys.js';
 import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../store/task-record.js';
 import { TaskReader } from '../store/task.reader.js';
 import { TaskWriter } from '../store/task.writer.js';
@@ -53,12 +53,31 @@ export class TaskIntake {
       const rule = `must have at least ${UNGUESSABLE_LENGTH} characters, as a UUID has`;
       throw A2aError.invalidField('id', `${rule}: anyone who guesses an anonymous caller's id can read the task`);
     }
-    // Looked up first, since an answer must not go through the routing and the checks of a new task.
-    const created = (await this.access.exists(call, id)) ? undefined : await this.create(call, request, interest);
+    const created = await this.createUnlessKnown(call, request, interest, id);
     if (created && 'record' in created) return created;
     // The Python client makes up a session id for each request that is given none, so the task's own context holds.
     const message = { ...request.message, taskId: id, contextId: undefined };
     return this.answer(call, { ...request, message }, interest, id);
+  }
+
+  private async createUnlessKnown(
+    call: Call,
+    request: SendMessageRequest,
+    interest: Interest,
+    id: string,
+  ): Promise<Intake | undefined> {
+    // An answer must not be shown to a router or a guard as a first message, and a minted id has another key.
+    if (call.agent.screensMessages || isKey(id)) {
+      return (await this.access.exists(call, id)) ? undefined : this.create(call, request, interest);
+    }
+    // Otherwise the primary key tells, which saves most sends a read.
+    try {
+      return await this.create(call, request, interest);
+    } catch (error) {
+      const isRefusal = error instanceof A2aError && error.reason !== 'UNAVAILABLE';
+      if (isRefusal && (await this.access.exists(call, id))) return undefined;
+      throw error;
+    }
   }
 
   private async create(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
