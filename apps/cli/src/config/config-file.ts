@@ -66,7 +66,7 @@ export class ConfigFile {
         if (!isScalar(node) || mistake.message.includes('not a known option')) return mistake;
         if (!reread.has(node)) {
           // For a number as it was written, "too big" says more than "must be a number".
-          reread.set(node, node.value === null || this.substituted.has(node) ? undefined : mistake);
+          reread.set(node, typeof node.value === 'number' ? mistake : undefined);
           node.value = this.otherReadingOf(node);
         }
         return reread.get(node) ?? mistake;
@@ -112,8 +112,7 @@ export class ConfigFile {
     const { value, source } = node;
     if (value === null) return LEFT_OUT;
     if (typeof value !== 'string') return source;
-    if (!this.substituted.has(node)) return value;
-    if (value === '') return LEFT_OUT;
+    if (value === '' && this.substituted.has(node)) return LEFT_OUT;
     return /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value.trim()) ? JSON.parse(value) : value;
   }
 

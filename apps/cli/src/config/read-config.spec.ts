@@ -43,6 +43,7 @@ describe('a config file', () => {
     ['with a byte-order mark and CRLF', windows],
     ['as UTF-16', Buffer.from(windows, 'utf16le')],
     ['as big-endian UTF-16', Buffer.from(windows, 'utf16le').swap16()],
+    ['with a number in quotes', text.replace('8000', '"8000"')],
     ['as JSON with tabs', JSON.stringify(parse(text), undefined, '\t')],
     ['with keys whose values are commented out', `${text}    skills:\n      # none yet\nlimits:\n`],
   ])('reads the same %s', async (_form, content) => {
