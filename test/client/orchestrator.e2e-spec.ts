@@ -78,8 +78,8 @@ describe('a fan-out to two agents, one asking and one failing', () => {
 describe('the sample agent, the listener and the orchestrator together', () => {
   let listener: Program;
   let orchestrator: Program;
-  const chat = async (body: object) => {
-    const headers = { 'content-type': 'application/json' };
+  const chat = async (body: object, more = {}) => {
+    const headers = { 'content-type': 'application/json', ...more };
     return (
       await fetch(`${orchestrator.url}/chat`, { method: 'POST', headers, body: JSON.stringify(body) })
     ).json() as any;
@@ -111,6 +111,10 @@ describe('the sample agent, the listener and the orchestrator together', () => {
     await chat({ message: 'EUR', agent: 'first', taskId: first.taskId, wait: false });
     await until(() => listener.output.includes(`Task ${first.taskId} is completed`));
     expect(listener.output.match(/100 USD is [\d.]+ EUR/g)).toHaveLength(1);
+  });
+
+  it('takes no chat from a web page', async () => {
+    expect(await chat({ message: 'Hello' }, { origin: 'http://site.test' })).toMatchObject({ statusCode: 403 });
   });
 
   it("reports one agent's refusal beside the other's answer", async () => {

@@ -1,4 +1,4 @@
-import { BadRequestException, Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { BadRequestException, Body, Controller, ForbiddenException, Headers, HttpCode, Post } from '@nestjs/common';
 import { A2aClientError, replyText, stateName } from 'nest-a2a/client';
 import { Panel, type Member } from '../panel/panel.js';
 import { ChatDto } from './chat.dto.js';
@@ -17,7 +17,9 @@ export class ChatController {
 
   @Post()
   @HttpCode(200)
-  chat(@Body() chat: ChatDto): Promise<ChatReply[]> {
+  chat(@Body() chat: ChatDto, @Headers('origin') origin?: string): Promise<ChatReply[]> {
+    // Any web site can reach a loopback port through its visitor's browser.
+    if (origin !== undefined) throw new ForbiddenException('/chat is not for web pages');
     const members = this.panel.members.filter(({ agent }) => agent.name === (chat.agent ?? agent.name));
     if (members.length === 0) throw new BadRequestException('agent must be first or second');
     return Promise.all(members.map((member) => this.ask(member, chat)));

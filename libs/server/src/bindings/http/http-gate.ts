@@ -1,18 +1,21 @@
 import type { A2aError } from '@a2a/protocol';
-import { Injectable, type Type } from '@nestjs/common';
+import { Inject, Injectable, type Type } from '@nestjs/common';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Authenticator } from '../../auth/authenticator.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { Origin } from '../dispatcher.js';
 import { extensionsIn } from '../service-parameters.js';
 import { AgentPaths } from './agent-paths.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths } from './http-paths.js';
+import { assertNotRebound } from './rebinding.js';
 
 /** Turns an HTTP request into a call, for every binding that runs on HTTP. */
 @Injectable()
 export class HttpGate {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly agents: AgentPaths,
     private readonly authenticator: Authenticator,
     private readonly paths: HttpPaths,
@@ -20,6 +23,7 @@ export class HttpGate {
 
   /** The controller and its method are what the host's guards see as the class and the handler. */
   async admit<T>(exchange: HttpExchange, controller: Type<T>, method: keyof T): Promise<Origin> {
+    assertNotRebound(exchange.incoming, this.settings, this.settings.singleUser);
     const handler = (controller.prototype as T)[method] as () => unknown;
     const context = new ExecutionContextHost([exchange.request, exchange.response], controller, handler);
     return {

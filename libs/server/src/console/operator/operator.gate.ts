@@ -3,6 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Caller } from '../../auth/caller.js';
 import { callersBySecret } from '../../auth/secret.auth.js';
 import type { HttpExchange } from '../../bindings/http/http-exchange.js';
+import { assertNotRebound } from '../../bindings/http/rebinding.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { OperatorSettings } from '../console.options.js';
 import { OPERATOR_TOKEN_HEADER } from '../page.contract.js';
@@ -22,6 +23,8 @@ export class OperatorGate {
 
   /** Returns the operator's name, or throws. `identify` runs the agent's own authentication, for a check that needs it. */
   async admit(exchange: HttpExchange, identify: () => Promise<Caller>): Promise<string> {
+    // A page has no token, but a function may go by the address that a request comes from.
+    assertNotRebound(exchange.incoming, this.settings, typeof this.settings.console?.operator === 'function');
     if (isFromAnotherOrigin(exchange.incoming.headers, this.settings.publicUrl)) {
       const advice = 'Behind a proxy that rewrites Host, set publicUrl';
       throw new A2aError('PERMISSION_DENIED', `This request came from a page of another origin. ${advice}`);
