@@ -70,8 +70,6 @@ services:
       LISTENER_URL: http://listener:3000/notify
       LISTENER_TOKEN: ${LISTENER_TOKEN:-local-listener-token}
       AGENT_URL: http://api:3000
-      # The agent signs as the URL that it was called by.
-      AGENT_ISSUERS: http://api:3000,http://127.0.0.1:3000,http://localhost:3000
 
 volumes:
   postgres:

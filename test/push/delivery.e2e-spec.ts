@@ -43,7 +43,7 @@ describe('notifications', () => {
     const { payload, protectedHeader } = await verified(delivery, `${agent.url}/a2a`);
     expect(protectedHeader.alg).toBe('ES256');
     expect(payload).toEqual({
-      iss: `${agent.url}/a2a`,
+      iss: 'urn:nest-a2a:agent:default',
       aud: webhook.url,
       iat: expect.any(Number),
       exp: payload.iat! + 300,

@@ -5,19 +5,17 @@ export interface Config {
   listener: A2aListenerOptions;
 }
 
-/** The sample agent signs as whichever of its names it was called by. */
-const SAMPLE_AGENT_URLS = ['http://127.0.0.1:3000', 'http://localhost:3000'];
+const SAMPLE_AGENT = 'http://127.0.0.1:3000';
 
-/** Reads HOST, PORT, LISTENER_URL, LISTENER_TOKEN, AGENT_URL, AGENT_ISSUERS and AGENT_UNSIGNED. */
+/** Reads HOST, PORT, LISTENER_URL, LISTENER_TOKEN, AGENT_URL and AGENT_UNSIGNED. */
 export function appConfig(): Config {
-  const { HOST, PORT, LISTENER_URL, LISTENER_TOKEN, AGENT_URL, AGENT_ISSUERS, AGENT_UNSIGNED } = process.env;
+  const { HOST, PORT, LISTENER_URL, LISTENER_TOKEN, AGENT_URL, AGENT_UNSIGNED } = process.env;
   const http = { host: HOST || '127.0.0.1', port: Number(PORT || 3001) };
   if ((http.host !== '127.0.0.1' || LISTENER_URL) && !(LISTENER_URL && LISTENER_TOKEN)) {
     throw new Error('Other machines may reach this listener. Set both LISTENER_URL and LISTENER_TOKEN');
   }
   const agent = {
-    url: AGENT_URL || SAMPLE_AGENT_URLS[0],
-    issuer: AGENT_ISSUERS ? AGENT_ISSUERS.trim().split(/\s*,\s*/) : AGENT_URL ? undefined : SAMPLE_AGENT_URLS,
+    url: AGENT_URL || SAMPLE_AGENT,
     token: LISTENER_TOKEN || 'local-listener-token',
     unsigned: AGENT_UNSIGNED === 'true',
   };

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { parseJson, readEvent, type StreamResponse } from '@a2a/protocol';
+import { AGENT_URN, parseJson, readEvent, type StreamResponse } from '@a2a/protocol';
 import { decodeJwt, type JWTPayload } from 'jose';
 import { settingsOf, type A2aListenerOptions, type ListenerSettings } from '../listener.options.js';
 import { NotificationRefusal } from '../notification.refusal.js';
@@ -51,16 +51,27 @@ export class NotificationVerifier {
     const unsigned = candidates.find(({ options }) => options.unsigned);
     if (unsigned) return { agent: unsigned };
 
-    const jwt = headers['a2a-notification-signature']?.toString() ?? bearer ?? '';
-    let refusal: unknown;
-    for (const agent of await issuersOf(jwt, candidates)) {
-      try {
-        return { agent, claims: this.addressedHere(await agent.verify(jwt, this.settings.maxAgeMs), agent) };
-      } catch (error) {
-        refusal = error;
-      }
-    }
-    throw refusal;
+    return this.signerOf(headers['a2a-notification-signature']?.toString() ?? bearer ?? '', candidates);
+  }
+
+  /** Nothing in a signature is believed until the key of an agent that it claims to be from verifies it. */
+  private async signerOf(jwt: string, candidates: TrustedAgent[]): Promise<Sender> {
+    const issuer = issuerIn(jwt);
+    const named = candidates.filter((agent) => agent.isNamedBy(issuer));
+    // Agents with different keys may have one id.
+    const possible = named.length === 0 || issuer?.startsWith(AGENT_URN) ? candidates : named;
+    const asSigner = async (agent: TrustedAgent): Promise<Sender> =>
+      named.includes(agent) || (await agent.cardGives(issuer))
+        ? { agent, claims: this.addressedHere(await agent.verify(jwt, this.settings.maxAgeMs), agent) }
+        : Promise.reject();
+    // The first to verify it is enough, so that an agent that is down holds up no other's notifications.
+    return Promise.any(possible.map(asSigner)).catch(({ errors }: AggregateError) => {
+      const refusals = (errors as (NotificationRefusal | undefined)[]).filter((error) => !!error);
+      const refusal = refusals.find(({ status }) => status === 503) ?? refusals.at(0);
+      if (refusal) throw refusal;
+      if (issuer === undefined) throw unauthorized('The signature names no issuer');
+      throw unauthorized(`The issuer ${issuer.slice(0, 200)} is not a trusted agent`);
+    });
   }
 
   private addressedHere(claims: JWTPayload, { options }: TrustedAgent): JWTPayload {
@@ -72,26 +83,11 @@ export class NotificationVerifier {
   }
 }
 
-/** The agents, at least one, that a signature claims to be from. Nothing in it is believed until one of their keys verifies it. */
-async function issuersOf(jwt: string, agents: TrustedAgent[]): Promise<TrustedAgent[]> {
-  let issuer: string | undefined;
+function issuerIn(jwt: string): string | undefined {
   try {
-    issuer = decodeJwt(jwt).iss?.toString();
+    return decodeJwt(jwt).iss?.toString();
   } catch {
     throw unauthorized('The notification is not signed');
-  }
-  const named = agents.filter((agent) => agent.isNamedBy(issuer));
-  if (named.length > 0) return named;
-  if (issuer === undefined) throw unauthorized('The signature names no issuer');
-  try {
-    // The first to match is enough, so that an agent that is down holds up no other's notifications.
-    return [
-      await Promise.any(agents.map(async (agent) => ((await agent.cardGives(issuer)) ? agent : Promise.reject()))),
-    ];
-  } catch (error) {
-    const cause: unknown = (error as AggregateError).errors.find(Boolean);
-    if (cause) throw new NotificationRefusal(503, 'The issuer cannot be checked yet', { cause });
-    throw unauthorized(`The issuer ${issuer.slice(0, 200)} is not a trusted agent`);
   }
 }
 

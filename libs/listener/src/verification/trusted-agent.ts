@@ -1,4 +1,5 @@
 import { hash, timingSafeEqual } from 'node:crypto';
+import { AGENT_URN, ISSUER_EXTENSION } from '@a2a/protocol';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload } from 'jose';
 import { CardCache } from '../../../client/src/cards/card.cache.js';
 import type { TrustedAgentOptions } from '../listener.options.js';
@@ -45,15 +46,18 @@ export class TrustedAgent {
     const { issuer, url, jwksUrl, version } = this.options;
     if (claimed === undefined) return version === '0.1';
     if (issuer) return [issuer].flat().includes(claimed);
-    return url
-      ? addressOf(claimed) === addressOf(url)
-      : URL.canParse(claimed) && new URL(claimed).origin === new URL(jwksUrl!).origin;
+    if (url) return addressOf(claimed) === addressOf(url);
+    return claimed.startsWith(AGENT_URN) || URL.parse(claimed)?.origin === new URL(jwksUrl!).origin;
   }
 
-  /** An agent signs as the URL that its card gives, which need not be the one that it is reached by from here. */
-  async cardGives(claimed: string): Promise<boolean> {
-    const card = await this.cards?.get();
-    return card?.supportedInterfaces.some(({ url }) => addressOf(url) === addressOf(claimed)) ?? false;
+  /** An agent signs as its card says, which need not be as the URL that it is reached by from here. */
+  async cardGives(claimed: string | undefined): Promise<boolean> {
+    if (!this.cards || claimed === undefined) return false;
+    const { capabilities, supportedInterfaces } = await this.cards.get().catch((cause: unknown) => {
+      throw new NotificationRefusal(503, 'The issuer cannot be checked yet', { cause });
+    });
+    const declared = capabilities.extensions?.find(({ uri }) => uri === ISSUER_EXTENSION)?.params?.issuer;
+    return claimed === declared || supportedInterfaces.some(({ url }) => addressOf(url) === addressOf(claimed));
   }
 
   async verify(jwt: string, maxAgeMs: number): Promise<JWTPayload> {

@@ -65,3 +65,9 @@ export interface AgentCard {
 
 /** The card extension whose params map skill ids to the JSON Schemas of their input. */
 export const INPUT_SCHEMAS_EXTENSION = 'urn:nest-a2a:input-schemas:v1';
+
+/** The card extension whose param `issuer` is the `iss` of the agent's notifications, where that is not its URL. */
+export const ISSUER_EXTENSION = 'urn:nest-a2a:notification-issuer:v1';
+
+/** With its id, the issuer of an agent that has not been told its URL. It is unique only among those that share keys. */
+export const AGENT_URN = 'urn:nest-a2a:agent:';

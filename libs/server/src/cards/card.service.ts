@@ -2,6 +2,7 @@ import {
   A2aError,
   DIALECTS,
   INPUT_SCHEMAS_EXTENSION,
+  ISSUER_EXTENSION,
   type AgentCard,
   type AgentExtension,
   type CardSkill,
@@ -11,6 +12,7 @@ import type { Agent } from '../agents/agent.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { ANONYMOUS, type Caller } from '../auth/caller.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
+import { issuerOf } from '../push/configs/issuer.js';
 import type { Skill } from '../skills/skill.js';
 import type { Call } from '../tasks/call.js';
 import { AgentInterfaces } from './agent-interfaces.js';
@@ -51,10 +53,17 @@ export class CardService {
     return this.authenticator.scheme !== undefined && [...skills.values()].some(({ options }) => options.hidden);
   }
 
+  /** With `publicUrl`, the issuer is the URL that the card gives anyway. */
+  private issuerExtensions({ id }: Agent): AgentExtension[] {
+    if (this.settings.publicUrl) return [];
+    const description = 'The iss claim in the signatures of push notifications';
+    return [{ uri: ISSUER_EXTENSION, description, params: { issuer: issuerOf(id, this.settings) } }];
+  }
+
   private cardOf(agent: Agent, reader: Caller, mountUrl: string | undefined): AgentCard {
     const { settings } = agent;
     const skills = agent.skillsFor(reader);
-    const extensions = [...settings.extensions, ...schemaExtensions(skills)];
+    const extensions = [...settings.extensions, ...schemaExtensions(skills), ...this.issuerExtensions(agent)];
     const { name, description, version, provider, documentationUrl, iconUrl, inputModes, outputModes } = settings;
     const { scheme } = this.authenticator;
     return {

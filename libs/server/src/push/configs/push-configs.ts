@@ -11,6 +11,7 @@ import { formOf } from '../sending/notification-form.js';
 import { WebhookHttp } from '../sending/webhook.http.js';
 import { WebhookStore, type Webhook } from '../store/webhook.store.js';
 import { checkedUrlOf } from './check-config.js';
+import { issuerOf } from './issuer.js';
 import { sealedSecrets, secretsOf } from './webhook-secrets.js';
 
 const INLINE = 'configuration.taskPushNotificationConfig.';
@@ -70,7 +71,7 @@ export class PushConfigs {
       id: idFor(task, config),
       dialect: call.version,
       url: config.url,
-      issuer: this.issuerOf(call),
+      issuer: issuerOf(call.agent.id, this.settings),
       secrets: sealedSecrets(config, this.box),
     };
     for (;;) {
@@ -102,12 +103,6 @@ export class PushConfigs {
     if (formOf(version).challenged && !(await this.http.passesChallenge(url))) {
       throw A2aError.invalidField(`${prefix}url`, 'did not answer a GET with the validationToken that it was given');
     }
-  }
-
-  /** The agent's URL as its card gives it. */
-  private issuerOf(call: Call): string {
-    const mount = call.publicUrl?.() ?? this.settings.publicUrl?.replace(/\/+$/, '') ?? '';
-    return call.agent.id === this.settings.agent.id ? mount : `${mount}/${call.agent.id}`;
   }
 
   private assertRoom(webhooks: Webhook[], id: string): void {
