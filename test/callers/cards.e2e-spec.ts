@@ -37,7 +37,10 @@ describe('an agent with a hidden skill and a required extension', () => {
       url: app.rpc.url,
       authentication: { schemes: ['Bearer'] },
       supportsAuthenticatedExtendedCard: true,
-      capabilities: { extendedAgentCard: true, extensions: expect.arrayContaining([expect.objectContaining({ uri: CITATIONS, required: true })]) },
+      capabilities: {
+        extendedAgentCard: true,
+        extensions: expect.arrayContaining([expect.objectContaining({ uri: CITATIONS, required: true })]),
+      },
     });
     expect(JSON.stringify(card)).not.toMatch(/refund|secret|pin/i);
     expect(interfacesOf(card)).toEqual([
