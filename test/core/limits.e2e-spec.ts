@@ -16,6 +16,15 @@ const providers = [
   skill('chatty', async (_text, task) => {
     for (;;) await task.progress();
   }),
+  skill('callback', (_text, task) => new Promise(() => setImmediate(() => void task.emit('x'.repeat(2000))))),
+  skill('stubborn', async (_text, task) => {
+    try {
+      await task.emit('x'.repeat(2000));
+    } catch {
+      return 'Done';
+    }
+    return 'Unreachable';
+  }),
   skill('hoard', (text, task) => {
     task.state.notes = 'x'.repeat(Number(text));
     return task.inputRequired('More?');
@@ -82,12 +91,15 @@ describe('limits that the options set', () => {
     expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('1000 bytes')]);
   });
 
-  it.each(['endless', 'chatty', 'hoard', 'label'])('fail the skill %s for storing too much', async (id) => {
-    const task = await agent.rpc.send('2000', { skill: id });
-    expect(task.status.state).toBe(TaskState.Failed);
-    expect(textOf(task.status.message!)).toContain('limit of 1000 bytes');
-    expect(JSON.stringify(task).length).toBeLessThan(2000);
-  });
+  it.each(['endless', 'chatty', 'callback', 'stubborn', 'hoard', 'label'])(
+    'fail the skill %s for storing too much',
+    async (id) => {
+      const task = await agent.rpc.send('2000', { skill: id });
+      expect(task.status.state).toBe(TaskState.Failed);
+      expect(textOf(task.status.message!)).toContain('limit of 1000 bytes');
+      expect(JSON.stringify(task).length).toBeLessThan(2000);
+    },
+  );
 
   it("count the output of all of a task's turns, and its state only once", async () => {
     const again = await agent.rpc.send('go', { skill: 'again' });

@@ -37,6 +37,9 @@ const providers = [
   ),
   skill('seats', (_text, task) => (task.answer ? task.answer.data : task.inputRequired('How many?', SeatsDto))),
   skill('confirm', (_text, task) => (task.answer ? task.answer.data : task.inputRequired('Sure?', z.boolean()))),
+  skill('optional', (_text, task) =>
+    task.answer ? { given: task.answer.data } : task.inputRequired('Limit?', z.int().nullable()),
+  ),
   skill('login', (_text, task) => (task.answer ? 'in' : task.authRequired('Sign in'))),
   skill('recall', async (text, task) => (await task.conversation(Number(text))).map(outputOf)),
   skill('echo', (text) => text, { default: true }),
@@ -69,6 +72,11 @@ const lastData = ({ artifacts = [] }: Task) => dataOf(artifacts.at(-1)!);
 const refusalOf = (...args: Parameters<typeof message>) => agent.rpc.refusal('SendMessage', message(...args));
 
 describe('TaskContext', () => {
+  it('gives null for an answer of null that the schema allows', async () => {
+    const { id } = await agent.rpc.send('go', { skill: 'optional' });
+    expect(dataOf((await agent.rpc.send('null', { taskId: id })).artifacts![0])).toEqual({ given: null });
+  });
+
   it('describes the task, the caller and the request', async () => {
     const configuration = { acceptedOutputModes: ['text/html'] };
     const params = message('hi', { skill: 'context', contextId: 'c', metadata: { a: 'message' }, configuration });

@@ -71,7 +71,12 @@ export class RunContext implements TaskContext {
     this.state = task.memory ? decodeValue<State>(task.memory) : {};
     this.answer =
       task.turn > 1
-        ? { text: textOf(message), data: answerData ?? dataOf(message), message, from: answeredBy }
+        ? {
+            text: textOf(message),
+            data: answerData === undefined ? dataOf(message) : answerData,
+            message,
+            from: answeredBy,
+          }
         : undefined;
   }
 

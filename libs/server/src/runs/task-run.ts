@@ -101,8 +101,7 @@ export class TaskRun implements ContextHost {
   }
 
   emit(output: Output): Promise<void> {
-    if (!this.over) this.output.add(output);
-    return this.ready();
+    return this.produce(() => this.output.add(output));
   }
 
   charge(json: string): void {
@@ -110,10 +109,10 @@ export class TaskRun implements ContextHost {
   }
 
   progress(parts: Part[]): Promise<void> {
-    if (this.over) return this.ready();
-    this.output.charge(parts);
-    this.log.addChange({ status: statusOf(this.task, TaskState.Working, parts) });
-    return this.ready();
+    return this.produce(() => {
+      this.output.charge(parts);
+      this.log.addChange({ status: statusOf(this.task, TaskState.Working, parts) });
+    });
   }
 
   async findStep(key: string): Promise<StoredStep | undefined> {
@@ -237,6 +236,16 @@ export class TaskRun implements ContextHost {
     this.finish(lastWrite());
     this.abortReason = kind && new TaskAborted(kind);
     if (this.abortReason) this.controller?.abort(this.abortReason);
+  }
+
+  /** Output that is refused fails the run. A throw would end the process if it came inside one of the skill's callbacks. */
+  private produce(add: () => void): Promise<void> {
+    try {
+      if (!this.over) add();
+    } catch (error) {
+      this.onThrow(error);
+    }
+    return this.ready();
   }
 
   /** Once the run is over this rejects, so that a skill's loop ends; but harmlessly, if the skill does not await it. */
