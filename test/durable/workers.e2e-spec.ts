@@ -117,4 +117,20 @@ skipUnless(hasPostgres, describe)('workers', () => {
       expect(dropped).toBe(2000);
     }),
   );
+
+  it.concurrent.each(BACKENDS)(
+    'one that finds a backlog begins its first jobs before it takes the rest (%s)',
+    (backend) =>
+      withReplicas(backend, async (replicas) => {
+        const { app } = await replicas.start({ providers: [skill('work', () => '', { durable })] });
+        const [queues, all] = [app.get(Queues), gate()];
+        await Promise.all(Array.from({ length: 60 }, () => queues.add('a2a.backlog', {}, {})));
+        let taken = 0;
+        const takenAtEachStart: number[] = [];
+        const begin = async () => (takenAtEachStart.push(taken) === 60 ? all.open() : all.opened);
+        queues.work('a2a.backlog', { concurrency: 100 }, begin).on('active', () => taken++);
+        await all.opened;
+        expect(Math.max(...takenAtEachStart.map((count, begun) => count - begun))).toBeLessThanOrEqual(8);
+      }),
+  );
 });

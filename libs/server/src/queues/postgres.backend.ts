@@ -8,6 +8,9 @@ import { queryInQueueSchema } from './queue-schema.query.js';
 /** Where BullMQ announces a queue that has gained a job. */
 export const JOBS_CHANNEL = 'bullmq_jobs';
 
+/** A job that a crash loses is enqueued again, so the queues need not wait for the disk as tasks do. */
+const SESSION = 'SET search_path = bullmq, public; SET synchronous_commit = off';
+
 /** BullMQ's own checks the schema on first use and remembers a failure for good. Boot has already made that check. */
 class CheckedConnection extends PostgresConnection {
   override async waitUntilReady(): Promise<void> {}
@@ -38,7 +41,7 @@ class WakeableBackend extends PostgresQueueBackend {
 }
 
 export function postgresBackend(server: PostgresServer): QueueBackend {
-  const pool = new pg.Pool({ ...server.config, ...sessionConfig(server, 'SET search_path = bullmq, public') });
+  const pool = new pg.Pool({ ...server.config, ...sessionConfig(server, SESSION) });
   pool.on('error', () => {});
   const query = (text: string, values?: unknown[]): Promise<pg.QueryResult> =>
     (server.kind === 'direct' ? pool.query(text, values) : queryInQueueSchema(pool, text, values)).catch(asOutage);

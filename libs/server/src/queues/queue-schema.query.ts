@@ -1,7 +1,8 @@
 import pg from 'pg';
 
-/** Holds until the end of the transaction, and returns no row. */
-const SET_SCHEMA = "SELECT WHERE set_config('search_path', 'bullmq', true) IS NULL";
+/** What a session of the queues' own would have. It holds until the end of the transaction, and returns no row. */
+const SETTINGS = `
+  SELECT WHERE set_config('search_path', 'bullmq', true) || set_config('synchronous_commit', 'off', true) IS NULL`;
 
 /**
  * Runs one of BullMQ's statements, which name no schema, on a session that is shared with other clients. The setting
@@ -13,7 +14,7 @@ export function queryInQueueSchema(pool: pg.Pool, text: string, values?: unknown
   const submit = statement.submit.bind(statement);
   statement.submit = (connection) => {
     connection.stream.cork();
-    connection.parse({ name: '', text: SET_SCHEMA, types: [] }, true);
+    connection.parse({ name: '', text: SETTINGS, types: [] }, true);
     connection.bind({}, true);
     connection.execute({}, true);
     submit(connection);

@@ -1,8 +1,31 @@
 import { Worker, type Job } from 'bullmq';
 import { succeedsWithin } from '../concurrency/within.js';
 
-/** A BullMQ worker that stops promptly, whatever state its backend is in. */
+/** Jobs that are taken, one after another, before any of them is begun. */
+const FETCH_AHEAD = 8;
+
+/** A BullMQ worker that starts its jobs and stops promptly, whatever state its backend is in. */
 export class QueueWorker extends Worker {
+  private processing = 0;
+
+  /**
+   * BullMQ's own takes as many jobs as its concurrency allows before it begins the first or renews a lock. On a slow
+   * backend they have all stalled by then, and so the concurrency is kept just ahead of the work.
+   */
+  override async processJob(job: Job, token: string, fetchesNext?: () => boolean): Promise<void | Job> {
+    this.pace(+1);
+    try {
+      return await super.processJob(job, token, fetchesNext);
+    } finally {
+      this.pace(-1);
+    }
+  }
+
+  override async run(): Promise<void> {
+    this.concurrency = Math.min(this.opts.concurrency!, FETCH_AHEAD);
+    await super.run();
+  }
+
   /** BullMQ's own close either has no time limit or abandons jobs that were about to end. */
   async closeWithin(ms: number): Promise<void> {
     await this.pause(true);
@@ -18,5 +41,10 @@ export class QueueWorker extends Worker {
   /** BullMQ's own follows a failed check for stalled jobs with a five-second timer that closing does not clear. */
   protected override checkConnectionError<T>(check: () => Promise<T>): Promise<T | undefined> {
     return super.checkConnectionError(check, 0);
+  }
+
+  private pace(change: number): void {
+    this.processing += change;
+    this.concurrency = Math.min(this.opts.concurrency!, this.processing + FETCH_AHEAD);
   }
 }
