@@ -31,18 +31,18 @@ export const FAULTS = {
     await Promise.all([briefly(random), postgres.crash()]);
     await postgres.start();
   },
-  async 'cut-database'({ proxy }, random) {
+  async 'cut-database'(stage, random) {
     for (const pauseMs of [1, 2, 3].map(() => random.between(50, 500))) {
-      proxy.cut();
+      stage.network('cut');
       await sleep(pauseMs);
     }
   },
-  async 'stall-database'({ proxy }, random) {
+  async 'stall-database'(stage, random) {
     const endsInCut = random.percent(50);
-    proxy.stall();
+    stage.network('stall');
     await briefly(random);
-    if (endsInCut) proxy.cut();
-    proxy.resume();
+    if (endsInCut) stage.network('cut');
+    stage.network('resume');
   },
 
   async 'empty-queues'(stage) {

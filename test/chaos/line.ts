@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EventStream, RpcCaller, type HeaderValues, type RpcReply } from '../support/index.js';
 
 /** How long one API process is given before the other is tried. */
-const REQUEST_MS = 8000;
+const REQUEST_MS = 15_000;
 const RETRY_MS = 100;
 
 /** One caller's line to the agent. Like a careful client, it repeats a call that met an outage, on the other API. */

@@ -1,7 +1,9 @@
 import { Redis } from 'ioredis';
 import { decodeJwt } from 'jose';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import {
   createDatabase,
   PostgresCluster,
@@ -10,11 +12,11 @@ import {
   RedisServer,
   removeFolder,
   scratchFolder,
-  TcpProxy,
   type Environment,
   type TestDatabase,
 } from '../support/index.js';
 import { CALLERS, type Evidence, type Notice, type StepNote } from './evidence.js';
+import type { ProxyCommand } from './proxy.thread.js';
 
 export type Backend = 'postgres' | 'redis';
 export type Role = 'api' | 'worker';
@@ -38,13 +40,14 @@ const WITNESS = `
 export class Stage {
   postgres!: PostgresCluster;
   database!: TestDatabase;
-  proxy!: TcpProxy;
   redis?: RedisServer;
   webhook!: RecordingWebhook;
   /** Whether the webhook answers 503. */
   webhookRefuses = false;
   readonly notices: Notice[] = [];
   readonly seats: Seat[] = [];
+  private proxy?: Worker;
+  private proxyUrl = '';
   private readonly programs: Program[] = [];
   private readonly killed = new Set<Program>();
   private readonly folder = scratchFolder();
@@ -60,7 +63,8 @@ export class Stage {
     writeFileSync(this.journal, '');
     this.postgres = await PostgresCluster.create();
     this.database = await createDatabase(this.postgres.url);
-    this.proxy = await TcpProxy.before(this.database.url);
+    this.proxy = new Worker(resolve('dist/test/chaos/proxy.thread.js'), { workerData: this.database.url });
+    [this.proxyUrl] = (await once(this.proxy, 'message')) as [string];
     if (backend === 'redis') this.redis = await RedisServer.create();
     this.webhook = await RecordingWebhook.start(({ path, headers, body }, response) => {
       if (this.webhookRefuses) return response.writeHead(503).end();
@@ -86,6 +90,11 @@ export class Stage {
     await this.ready(seat.program);
   }
 
+  /** Acts on every connection between the processes and Postgres. */
+  network(command: ProxyCommand): void {
+    this.proxy!.postMessage(command);
+  }
+
   async flushRedis(): Promise<void> {
     const client = new Redis(this.redis!.url);
     await client.flushall().finally(() => client.disconnect());
@@ -108,13 +117,13 @@ export class Stage {
 
   async close(): Promise<void> {
     await Promise.all(this.programs.map((program) => program.kill()));
-    await Promise.all([this.proxy?.close(), this.redis?.remove(), this.postgres?.remove(), this.webhook?.close()]);
+    await Promise.all([this.proxy?.terminate(), this.redis?.remove(), this.postgres?.remove(), this.webhook?.close()]);
     removeFolder(this.folder);
   }
 
   private async spawn(role: Role, env: Environment = {}): Promise<Program> {
     const program = await Program.spawn(this.script, {
-      DATABASE_URL: this.proxy.url,
+      DATABASE_URL: this.proxyUrl,
       REDIS_URL: this.redis?.url,
       A2A_ROLE: role,
       A2A_TOKENS: CALLERS.map((caller) => `${caller}:${caller}-token`).join(),

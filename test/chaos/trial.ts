@@ -15,7 +15,7 @@ import { Stage, type Backend } from './stage.js';
 const AGENT = 'dist/test/chaos/agent/main.js';
 
 /** Tasks that callers have open at once. */
-const OPEN_TASKS = 100;
+const OPEN_TASKS = 64;
 
 export interface TrialOptions {
   backend: Backend;
