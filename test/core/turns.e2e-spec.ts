@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { IsInt, Min } from 'class-validator';
+import { IsInt, Min, ValidateBy } from 'class-validator';
 import { dataOf, TaskState, textOf, type Task, type TaskAborted } from 'nest-a2a';
 import { finalize, NEVER } from 'rxjs';
 import { z } from 'zod';
-import { skill, startApp, type TestApp } from '../support/app.js';
+import { logs, skill, startApp, type TestApp } from '../support/app.js';
 import { createStorage, gate, message, outputOf, type TestStorage } from '../support/index.js';
 
 class SeatsDto {
@@ -12,6 +12,13 @@ class SeatsDto {
   @Min(1)
   seats!: number;
 }
+
+class PairsDto {
+  @ValidateBy({ name: 'isEven', validator: { validate: (seats: number) => seats % 2 === 0 } })
+  seats!: number;
+}
+
+const UNSTORABLE = { validator: PairsDto, refinement: z.object({ seats: z.int().refine((seats) => seats % 2 === 0) }) };
 
 let storage: TestStorage;
 let agent: TestApp;
@@ -40,6 +47,8 @@ const providers = [
   skill('optional', (_text, task) =>
     task.answer ? { given: task.answer.data } : task.inputRequired('Limit?', z.int().nullable()),
   ),
+  skill('unstorable', (name: keyof typeof UNSTORABLE, task) => task.inputRequired('How many?', UNSTORABLE[name])),
+  skill('give-up', (ending: 'fail' | 'reject', task) => (held.open(task.signal), task[ending]('No'))),
   skill('login', (_text, task) => (task.answer ? 'in' : task.authRequired('Sign in'))),
   skill('recall', async (text, task) => (await task.conversation(Number(text))).map(outputOf)),
   skill('echo', (text) => text, { default: true }),
@@ -72,6 +81,18 @@ const lastData = ({ artifacts = [] }: Task) => dataOf(artifacts.at(-1)!);
 const refusalOf = (...args: Parameters<typeof message>) => agent.rpc.refusal('SendMessage', message(...args));
 
 describe('TaskContext', () => {
+  it.each(Object.keys(UNSTORABLE))('asks no question whose %s would let any answer through', async (name) => {
+    expect((await agent.rpc.send(name, { skill: 'unstorable' })).status.state).toBe(TaskState.Failed);
+    expect(logs.at(-1)).toContain('cannot hold a refinement or a custom validator');
+  });
+
+  it.each(['fail', 'reject'])('stops the work that a skill leaves behind with task.%s()', async (ending) => {
+    held = gate();
+    await agent.rpc.send(ending, { skill: 'give-up' });
+    expect(((await held.opened).reason as TaskAborted).kind).toBe('failure');
+    held = gate();
+  });
+
   it('gives null for an answer of null that the schema allows', async () => {
     const { id } = await agent.rpc.send('go', { skill: 'optional' });
     expect(dataOf((await agent.rpc.send('null', { taskId: id })).artifacts![0])).toEqual({ given: null });

@@ -3,7 +3,7 @@ import type { Schema } from 'nest-a2a';
 import { compileSchema, isSchema, jsonSchemaCheck, type CompiledSchema } from '../../server/src/skills/schema.js';
 
 /** A schema that can be shown to a model as well as checked. */
-export type DescribedSchema = Required<CompiledSchema>;
+export type DescribedSchema = Required<Omit<CompiledSchema, 'hasCustomChecks'>>;
 
 /** Takes what a skill's input may be, or a plain JSON Schema. */
 export async function describedSchema(schema: Schema | object, subject: string): Promise<DescribedSchema> {

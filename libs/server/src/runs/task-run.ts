@@ -164,7 +164,8 @@ export class TaskRun implements ContextHost {
     this.output.charge(ending.parts ?? '');
     if (memory) this.output.assertRoomFor(Buffer.byteLength(memory));
     this.output.closeAll();
-    this.endTurn(ending, undefined, { question, memory });
+    const gaveUp = ending.state === TaskState.Failed || ending.state === TaskState.Rejected;
+    this.endTurn(ending, gaveUp ? 'failure' : undefined, { question, memory });
   }
 
   private async storedInput(): Promise<unknown> {

@@ -1,5 +1,5 @@
 import { isWaiting, type StatusChange } from '@a2a/protocol';
-import { compileSchema } from '../skills/schema.js';
+import { compileSchema, type Schema } from '../skills/schema.js';
 import type { TurnEnding } from '../skills/task-context.js';
 import type { Question, TaskHead } from '../store/task-record.js';
 import { statusOf } from './status.js';
@@ -7,11 +7,18 @@ import { statusOf } from './status.js';
 /** What an answer to this ending must satisfy, if it is a question. */
 export async function questionOf({ state, options: { schema, from } }: TurnEnding): Promise<Question | undefined> {
   if (!isWaiting(state)) return undefined;
-  const jsonSchema = schema && (await compileSchema(schema)).jsonSchema;
-  if (schema && !jsonSchema) {
-    throw new TypeError("An answer's schema is stored as JSON Schema, and this one's library cannot produce that");
+  return { schema: schema && (await storable(schema)), hostOnly: from === 'host' || undefined };
+}
+
+/** The answer may come to any process, which has only the stored form to check it by. */
+async function storable(schema: Schema): Promise<object> {
+  const { jsonSchema, hasCustomChecks } = await compileSchema(schema);
+  const stored = "An answer's schema is stored as JSON Schema";
+  if (!jsonSchema) throw new TypeError(`${stored}, and this one's library cannot produce that`);
+  if (hasCustomChecks) {
+    throw new TypeError(`${stored}, which cannot hold a refinement or a custom validator. Check that in the skill`);
   }
-  return { schema: jsonSchema, hostOnly: from === 'host' || undefined };
+  return jsonSchema;
 }
 
 export function finalStatusOf(task: TaskHead, ending: TurnEnding, question?: Question): StatusChange['status'] {

@@ -11,6 +11,12 @@ export function compileDto(dto: Type<object>): CompiledSchema {
   }
   return {
     jsonSchema: jsonSchemaOf(dto, []),
+    get hasCustomChecks() {
+      let found = false;
+      // This converter stands in for every validator that has none of its own.
+      jsonSchemaOf(dto, [], { [ValidationTypes.CUSTOM_VALIDATION]: () => void (found = true) });
+      return found;
+    },
     async check(value, root) {
       if (!isJsonObject(value)) {
         return { violations: [{ field: root, description: 'must be an object, as a data part or as JSON text' }] };
@@ -37,15 +43,16 @@ function violationsOf(errors: ValidationError[], path: string): FieldViolation[]
 }
 
 /** Nested classes are written out in place, so that the schema stands alone. */
-function jsonSchemaOf(dto: Type<object>, enclosing: Type<object>[]): object {
+function jsonSchemaOf(dto: Type<object>, enclosing: Type<object>[], converters = {}): object {
   if (enclosing.includes(dto)) return { type: 'object' };
   return targetConstructorToSchema(dto, {
     additionalConverters: {
+      ...converters,
       [ValidationTypes.NESTED_VALIDATION]: ({ propertyName }) => {
         // class-transformer does not say which class a property has, but it will make one.
         const sample = plainToInstance(dto, { [propertyName]: {} }) as Record<string, object>;
         const [nested = {}] = [sample[propertyName]].flat();
-        return { type: 'object', ...jsonSchemaOf(nested.constructor as Type<object>, [...enclosing, dto]) };
+        return { type: 'object', ...jsonSchemaOf(nested.constructor as Type<object>, [...enclosing, dto], converters) };
       },
     },
   });

@@ -10,6 +10,7 @@ import {
 } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import type { z } from 'zod';
 
 /** A class with class-validator decorators, or any Standard Schema, such as Zod's or ArkType's. */
 export type Schema = Type<object> | StandardSchemaV1;
@@ -23,6 +24,8 @@ export interface CompiledSchema {
   check: Check;
   /** Absent where the schema's library cannot describe it. */
   jsonSchema?: object;
+  /** Whether it has checks that are code, which `jsonSchema` leaves out. */
+  hasCustomChecks: boolean;
 }
 
 const MAX_VIOLATIONS = 20;
@@ -44,8 +47,18 @@ export async function compileSchema(schema: Schema): Promise<CompiledSchema> {
 
 function compileStandardSchema({ '~standard': standard }: StandardSchemaV1): CompiledSchema {
   const converter = (standard as Partial<StandardJSONSchemaV1.Props>).jsonSchema;
+  let hasCustomChecks = false;
+  // Zod leaves them out without a word, but shows each part of a schema to this hook.
+  const override = ({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void => {
+    hasCustomChecks ||= isCustom(zodSchema._zod.def);
+  };
+  const jsonSchema = converter?.input({
+    target: 'draft-2020-12',
+    libraryOptions: { unrepresentable: 'any', override },
+  });
   return {
-    jsonSchema: converter?.input({ target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any' } }),
+    jsonSchema,
+    hasCustomChecks,
     async check(value, root) {
       const result = await standard.validate(value);
       if (!result.issues) return result;
@@ -56,6 +69,10 @@ function compileStandardSchema({ '~standard': standard }: StandardSchemaV1): Com
       return { violations };
     },
   };
+}
+
+function isCustom({ type, checks = [] }: z.core.$ZodTypeDef): boolean {
+  return type === 'custom' || checks.some((check) => check._zod.def.check === 'custom');
 }
 
 /** For a schema that comes from the store, where only its JSON form can be kept. */
