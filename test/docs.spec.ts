@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
+import { optionSchemas, optionsFromEnvironment } from 'nest-a2a';
+import { z } from 'zod';
 
 const FENCED_BLOCK = /^ *(`{3,}).*\n([\s\S]*?)^ *\1$/gm;
 const QUOTED_BLOCK = /<!-- from: (\S+) -->\s*^ *(`{3,}).*\n([\s\S]*?)^ *\2$/gm;
@@ -34,6 +36,22 @@ describe('the documentation', () => {
   it('has a block after every source that it names', () => {
     const count = (page: string, pattern: RegExp) => read(page).match(pattern)?.length;
     expect(pages.filter((page) => count(page, /^ *<!-- from:/gm) !== count(page, QUOTED_BLOCK))).toEqual([]);
+  });
+
+  it('lists every option of the module and every variable that sets one', () => {
+    const names = new Set<string>();
+    z.toJSONSchema(optionSchemas.module, {
+      io: 'input',
+      unrepresentable: 'any',
+      override: ({ jsonSchema }) => Object.keys(jsonSchema.properties ?? {}).forEach((name) => names.add(name)),
+    });
+    optionsFromEnvironment(new Proxy({}, { get: (_, name: string) => void names.add(name) }));
+    const listed = read('docs/configuration.md')
+      .match(/`[^`\n]+`/g)!
+      .join()
+      .split(/\W+/);
+    expect(names).toContain('A2A_TOKENS');
+    expect([...names].filter((name) => !listed.includes(name))).toEqual([]);
   });
 
   it('links only to files and headings that exist', () => {
