@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 scratch=$(mktemp -d)
-trap 'wait; rm -rf "$scratch"' EXIT
+trap 'wait; cat "$scratch/nest-12.log"; rm -rf "$scratch"' EXIT
 
 run_project() {
   local name=$1 source=$2
@@ -28,7 +28,4 @@ npx publint --strict "$tarball"
 npx attw --no-definitely-typed --format table-flipped "$tarball"
 (run_project nest-11 "$tarball")
 
-status=0
-wait "$nest_12" || status=$?
-cat "$scratch/nest-12.log"
-exit "$status"
+wait "$nest_12"

@@ -50,7 +50,6 @@ describe('the built entry points', () => {
     const used = [...files, manifest.bin['nest-a2a']].flatMap((file) => packagesFrom(file, ANY_IMPORT));
     const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
     expect(used.filter((name) => !declared.includes(name))).toEqual([]);
-    // BullMQ loads its Redis client, but leaves it to others to install.
-    expect(Object.keys(manifest.dependencies).filter((name) => !used.includes(name))).toEqual(['ioredis']);
+    expect(Object.keys(manifest.dependencies).filter((name) => !used.includes(name))).toEqual([]);
   });
 });
