@@ -56,6 +56,7 @@ const listDeliveries = (state?: WebhookDelivery['state']): string => `
 /** The operator's view of webhooks, across callers. */
 @Injectable()
 export class WebhookDeliveries {
+  /** @internal */
   constructor(
     private readonly database: Database,
     private readonly store: WebhookStore,

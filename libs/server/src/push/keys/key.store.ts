@@ -34,6 +34,7 @@ export class KeyStore {
     run: async (readers: void[]) => Array<PublicJwk[]>(readers.length).fill(await this.readPublished()),
   });
 
+  /** @internal */
   constructor(
     @Inject(SETTINGS) { signingKeys, versions }: Settings,
     private readonly database: Database,
