@@ -32,7 +32,8 @@ export async function missOptionalPeers(): Promise<void> {
 }
 
 async function boot({ imports = [], providers }: ModuleMetadata): Promise<void> {
-  const a2a = A2aModule.forRoot({ agent: { name: 'Bare', description: 'Lacks packages' }, auth: 'anonymous' });
+  const agent = { name: 'Bare', description: 'Lacks packages' };
+  const a2a = A2aModule.forRoot({ agent, auth: 'anonymous', database: { embedded: 'memory://' } });
   @Module({ imports: [a2a, ...imports], providers })
   class BareModule {}
 
