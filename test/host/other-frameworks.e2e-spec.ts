@@ -77,6 +77,12 @@ describe("the official SDK's executor as a skill", () => {
     ]);
   });
 
+  it('is not asked to cancel a task that it has ended itself', async () => {
+    const { id, status } = await host.rpc.send('decline', { skill: 'greet' });
+    expect(status.state).toBe(TaskState.Rejected);
+    expect(host.app.get(GreeterExecutor).canceled).not.toContain(id);
+  });
+
   it('is told of a cancel', async () => {
     const { id } = await host.rpc.start('hang', { skill: 'greet' });
     await until(async () => (await host.rpc.get(id)).status.message);

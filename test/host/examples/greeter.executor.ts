@@ -26,6 +26,7 @@ export class GreeterExecutor implements AgentExecutor {
     status('WORKING', 'Thinking');
     if (text === 'throw') throw new Error('secret detail');
     if (text === 'give up') return;
+    if (text === 'decline') return status('REJECTED');
     if (text === 'hang') await new Promise(() => {});
     if (!task) {
       artifact('draft', 'rough', { lastChunk: true });

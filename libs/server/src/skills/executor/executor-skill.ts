@@ -32,6 +32,7 @@ async function runTurn(executor: Executor, version: SdkVersion, task: TaskContex
   const bus = sdk.newBus();
   task.signal.throwIfAborted();
 
+  let hasEnded = false;
   const ending = await new Promise<TurnEnding>((resolve, reject) => {
     const unfinished = (): void => reject(new Error('The executor finished without a message or a final status'));
     bus.on('finished', unfinished).on('event', (event) => {
@@ -46,11 +47,13 @@ async function runTurn(executor: Executor, version: SdkVersion, task: TaskContex
       const reason = task.signal.reason as TaskAborted;
       reject(reason);
       // After a handover the task goes on, so the executor must not take it for canceled.
-      if (reason.kind !== 'handover') void cancel(executor, task.id, bus);
+      if (!hasEnded && reason.kind !== 'handover') void cancel(executor, task.id, bus);
     });
     // An executor for 0.3 may go on publishing after it has returned.
     executor.execute(context as never, bus as never).then(version === '1' ? unfinished : undefined, reject);
   });
+  // An executor that fails its own task has nothing left to cancel.
+  hasEnded = true;
   if (isWaiting(ending.state)) task.state = relay.published;
   return ending;
 }
