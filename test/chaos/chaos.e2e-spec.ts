@@ -30,11 +30,17 @@ skipUnless(canStartPostgres && canStartRedis, describe)('a short fault trial', (
     },
   );
 
-  it.concurrent.each([
-    ['fencing', 'an ended task never changes', 'freeze'],
-    ['sweep', 'every task ends', 'kill-worker'],
-  ] as const)('finds that without %s it is untrue that %s', async (sabotage, rule, fault) => {
-    const { violations } = await trial({ sabotage, tasks: 400, rounds: 2, faults: [fault], patienceMs: 12_000 });
-    expect(violations.map((violation) => violation.rule)).toContain(rule);
+  const broken = { tasks: 400, rounds: 2, patienceMs: 12_000 };
+
+  it.concurrent('finds ended tasks that change once fencing is removed', async () => {
+    const { violations } = await trial({ ...broken, sabotage: 'fencing', faults: ['freeze'] });
+    expect(violations.map(({ rule }) => rule)).toContain('an ended task never changes');
+  });
+
+  it.concurrent('finds tasks that never end once the sweep is removed', async () => {
+    const { violations, counts } = await trial({ ...broken, sabotage: 'sweep', faults: ['kill-worker'] });
+    expect(violations.map(({ rule }) => rule)).toContain('every task ends');
+    // Otherwise they might only have been slow.
+    expect(counts.orphans).toBeGreaterThan(0);
   });
 });

@@ -42,7 +42,7 @@ class Account {
     return `${this.state} ${JSON.stringify([...this.texts])}`;
   }
 
-  private add({ task, statusUpdate, artifactUpdate }: StreamResponse): this {
+  add({ task, statusUpdate, artifactUpdate }: StreamResponse): this {
     if (task) this.texts.clear();
     this.state = (task ?? statusUpdate)?.status.state ?? this.state;
     for (const { artifactId, parts } of task?.artifacts ?? (artifactUpdate ? [artifactUpdate.artifact] : [])) {

@@ -144,6 +144,9 @@ async function countsOf({ database }: Stage): Promise<Record<string, number>> {
   const rows = await database.query<{ name: string; count: number }>(`
     SELECT lower(substr(state, length('TASK_STATE_') + 1)) AS name, count(*)::int FROM a2a.task GROUP BY 1
     UNION ALL
-    SELECT kind || 's', count(*)::int FROM a2a.incident WHERE kind IN ('takeover', 'handover') GROUP BY 1`);
+    SELECT kind || 's', count(*)::int FROM a2a.incident WHERE kind IN ('takeover', 'handover') GROUP BY 1
+    UNION ALL
+    SELECT 'orphans', count(*)::int FROM a2a.task
+    WHERE process_id IS NOT NULL AND process_id NOT IN (SELECT id FROM a2a.process)`);
   return Object.fromEntries(rows.map(({ name, count }) => [name, count]));
 }

@@ -1,3 +1,4 @@
+import { hasPgBouncer } from './pgbouncer.js';
 import { canStartPostgres, PostgresCluster } from './postgres-cluster.js';
 import { canStartRedis, hasRedis } from './redis.js';
 
@@ -8,6 +9,7 @@ function missingServices(): string[] {
   return [
     !hasServer && 'Postgres (or TEST_DATABASE_URL): tests of replicas are skipped, the rest use the embedded database',
     !canStartPostgres && "Postgres's programs (or TEST_POSTGRES_BIN): tests that crash the database are skipped",
+    !hasPgBouncer && 'PgBouncer: tests behind a pooler are skipped',
     !hasRedis && 'Redis (or TEST_REDIS_URL): tests of queues on Redis are skipped',
     !canStartRedis && 'redis-server (or TEST_REDIS_SERVER): tests that crash Redis are skipped',
   ].filter((line) => typeof line === 'string');
