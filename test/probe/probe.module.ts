@@ -1,15 +1,12 @@
 import { Module } from '@nestjs/common';
-import { TerminusModule } from '@nestjs/terminus';
-import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
 import { A2aGrpcModule } from 'nest-a2a/grpc';
-import { HealthController } from './health.controller.js';
 import { ProbeSkills } from './probe.skills.js';
 
 const { GRPC_PORT } = process.env;
 
 @Module({
   imports: [
-    TerminusModule,
     A2aModule.forRoot({
       agent: { name: 'Probe', description: 'An agent with predictable skills, for tests and benchmarks' },
       agents: [{ id: 'shouter', name: 'Shouter', description: 'A second agent in the same service' }],
@@ -21,7 +18,7 @@ const { GRPC_PORT } = process.env;
     }),
     ...(GRPC_PORT ? [A2aGrpcModule.forRoot({ port: Number(GRPC_PORT) })] : []),
   ],
-  controllers: [HealthController],
+  controllers: [A2aHealthController],
   providers: [ProbeSkills],
 })
 export class ProbeModule {}

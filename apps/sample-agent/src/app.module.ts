@@ -1,14 +1,12 @@
 import { Module } from '@nestjs/common';
 import { ConfigModule, ConfigService } from '@nestjs/config';
-import { TerminusModule } from '@nestjs/terminus';
-import { A2aModule } from 'nest-a2a';
+import { A2aHealthController, A2aModule } from 'nest-a2a';
 import { appConfig, type Config } from './app.config.js';
 import { CurrencySkill } from './currency/currency.skill.js';
 import { RatesService } from './currency/rates.service.js';
 import { EchoSkill } from './echo/echo.skill.js';
 import { ExpensesSkill } from './expenses/expenses.skill.js';
 import { LedgerService } from './expenses/ledger.service.js';
-import { HealthController } from './health/health.controller.js';
 import { NewsSkill } from './news/news.skill.js';
 
 @Module({
@@ -21,9 +19,8 @@ import { NewsSkill } from './news/news.skill.js';
         ...config.get('a2a', { infer: true }),
       }),
     }),
-    TerminusModule,
   ],
-  controllers: [HealthController],
+  controllers: [A2aHealthController],
   providers: [EchoSkill, CurrencySkill, RatesService, NewsSkill, ExpensesSkill, LedgerService],
 })
 export class AppModule {}

@@ -26,6 +26,7 @@ export type { A2aFeatureAsyncOptions, A2aFeatureOptions } from './agents/feature
 export type { Caller, Identity } from './auth/caller.js';
 export type { ConsoleOptions, OperatorCheck } from './console/console.options.js';
 export { migrate } from './database/migrate.js';
+export { A2aHealthController } from './health/a2a-health.controller.js';
 export { A2aHealthIndicator } from './health/a2a.health.js';
 export { A2aService } from './host/a2a.service.js';
 export type { SkillQueueOptions } from './host/skill-queues.js';

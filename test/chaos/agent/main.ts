@@ -1,22 +1,19 @@
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { TerminusModule } from '@nestjs/terminus';
-import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
-import { HealthController } from '../../probe/health.controller.js';
+import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
 import { TrialSkills } from './trial.skills.js';
 
 const { auth, ...options } = optionsFromEnvironment();
 
 @Module({
   imports: [
-    TerminusModule.forRoot({ logger: false }),
     A2aModule.forRoot({
       agent: { name: 'Trial', description: 'The agent of the fault trial' },
       auth: auth!,
       ...options,
     }),
   ],
-  controllers: [HealthController],
+  controllers: [A2aHealthController],
   providers: [TrialSkills],
 })
 class TrialModule {}

@@ -1,8 +1,7 @@
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { TerminusModule } from '@nestjs/terminus';
-import { A2aModule, optionsFromEnvironment } from 'nest-a2a';
-import { HealthController } from '../../probe/health.controller.js';
+import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
 import { QueueHealthController } from './health.controller.js';
 import { NewerSkills, TroubleSkills } from './trouble.skills.js';
 
@@ -16,7 +15,7 @@ import { NewerSkills, TroubleSkills } from './trouble.skills.js';
       ...optionsFromEnvironment(),
     }),
   ],
-  controllers: [HealthController, QueueHealthController],
+  controllers: [A2aHealthController, QueueHealthController],
   providers: [TroubleSkills, ...(process.env.NEWER_RELEASE ? [NewerSkills] : [])],
 })
 class AppModule {}

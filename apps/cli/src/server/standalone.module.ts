@@ -1,15 +1,14 @@
 import { Module, type DynamicModule, type Provider } from '@nestjs/common';
-import { A2aModule, parts, SkillDefinition, type AgentOptions } from 'nest-a2a';
+import { A2aHealthController, A2aModule, parts, SkillDefinition, type AgentOptions } from 'nest-a2a';
 import { llmRouter, llmSkill } from 'nest-a2a/ai';
 import { A2aClientModule, type A2aClientModuleOptions } from 'nest-a2a/client';
 import { llmSkillsOf, routerOf } from '../config/agent-skills.js';
 import { cardFields, pick, type AgentConfig, type Config } from '../config/config.schema.js';
-import { HealthController } from './health.controller.js';
 import type { ServerOptions } from './module-options.js';
 import { loadUserModule } from './user-module.js';
 
 /** The application that a config describes. */
-@Module({ controllers: [HealthController] })
+@Module({ controllers: [A2aHealthController] })
 export class StandaloneModule {
   static async of(config: Config, options: ServerOptions): Promise<DynamicModule> {
     const entries = Object.entries(config.agents);

@@ -1,13 +1,14 @@
 import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
-import { A2aHealthIndicator } from 'nest-a2a';
+import { A2aHealthIndicator } from './a2a.health.js';
 
 interface Health {
   status: 'ok' | 'error';
   details?: object;
 }
 
+/** `/health/live` and `/health/ready`, for an application that lists it in `controllers` and has no checks of its own. */
 @Controller('health')
-export class HealthController {
+export class A2aHealthController {
   constructor(private readonly a2a: A2aHealthIndicator) {}
 
   @Get('live')
