@@ -82,10 +82,7 @@ skipUnless(hasChromium, describe)('the console in a host with a prefix, helmet, 
     });
 
     it("works behind a proxy's path prefix, with the host's users", async () => {
-      const { page, faults } = await visit(
-        browser,
-        `${proxyUrl}/edge/api/a2a/console${adapter === 'express' ? '/' : ''}`,
-      );
+      const { page, faults } = await visit(browser, `${proxyUrl}/edge/api/a2a/console/`);
       await page.getByRole('radio', { name: 'endless' }).check();
       await sendText(page, 'Go');
       await page.getByRole('alert').getByText('Sign in first').waitFor();

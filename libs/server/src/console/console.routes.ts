@@ -20,14 +20,24 @@ export class ConsoleRoutes {
 
   register(adapter: AbstractHttpAdapter): void {
     if (!this.settings.console) return;
-    adapter.get(joinPath(this.paths.mount, 'console'), async (request: HostRequest, response: HostResponse) => {
+    const path = joinPath(this.paths.mount, 'console');
+    const serve = async (request: HostRequest, response: HostResponse): Promise<void> => {
       const { headers, html } = await (this.page ??= renderPage(this.setup()));
       new HttpExchange(request, response).writeHead(200, headers).end(html);
-    });
+    };
+    adapter.get(path, serve);
+    if (!ignoresTrailingSlash(adapter)) adapter.get(`${path}/`, serve);
   }
 
   private setup(): PageSetup {
     const check = this.settings.console?.operator;
     return { agents: [...this.registry.agents.keys()], operator: check && ('tokens' in check ? 'token' : 'host') };
   }
+}
+
+/** Fastify does so only when told to, and then refuses the second route as a duplicate. */
+function ignoresTrailingSlash(adapter: AbstractHttpAdapter): boolean {
+  type Routing = { ignoreTrailingSlash?: boolean; routerOptions?: Routing };
+  const { initialConfig } = adapter.getInstance<{ initialConfig?: Routing }>();
+  return Boolean(initialConfig?.ignoreTrailingSlash || initialConfig?.routerOptions?.ignoreTrailingSlash);
 }
