@@ -38,6 +38,10 @@ describe.each([
     expect((await collect(client().stream('hello'))).map(replyText)).toEqual(['Hello yourself']);
   });
 
+  it('gives the text of an answer that the server keeps as one part for each chunk', async () => {
+    expect(replyText(await client().send('count 3'))).toBe('0 1 2 ');
+  });
+
   it('ends a stream at a question, and streams the answer', async () => {
     const { statusUpdate } = (await collect(client().stream('ask'))).at(-1)!;
     expect(statusUpdate!.status.state).toBe(TaskState.InputRequired);

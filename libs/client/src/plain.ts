@@ -1,5 +1,6 @@
 // nest-a2a/client/plain: the client without its Nest module, for programs that should not load Nest.
 export {
+  ArtifactText,
   dataOf,
   isActive,
   isTerminal,

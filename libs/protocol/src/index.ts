@@ -1,3 +1,4 @@
+export * from './artifact-text.js';
 export { readCard } from './dialects/card-reader.js';
 export { PROTOCOL_VERSIONS, type Dialect, type EventWriter, type ProtocolVersion } from './dialects/dialect.js';
 export { Fields, isStorableId, type RequestLimits } from './dialects/fields.js';

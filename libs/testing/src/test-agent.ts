@@ -1,4 +1,4 @@
-import { textOf, type StreamResponse, type Task } from '@a2a/protocol';
+import { textOfArtifacts, type StreamResponse, type Task } from '@a2a/protocol';
 import type { INestApplicationContext } from '@nestjs/common';
 import {
   A2aService,
@@ -25,8 +25,8 @@ export interface TestAgentOptions {
 }
 
 /** The text of a task's artifacts, one line each. */
-export function outputText({ artifacts = [] }: Task): string {
-  return artifacts.map(textOf).join('\n');
+export function outputText({ artifacts }: Task): string {
+  return textOfArtifacts(artifacts);
 }
 
 /** Runs a module's skills on the real engine, with a database in memory, and opens no port. */

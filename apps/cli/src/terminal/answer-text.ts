@@ -1,20 +1,22 @@
-import type { Part } from 'nest-a2a/client/plain';
+import { ArtifactText, type Part } from 'nest-a2a/client/plain';
 import { note, print } from './output.js';
 
 interface Shown {
+  reader: ArtifactText;
   text: string;
   /** What has been printed and the agent, having begun the artifact again, has yet to repeat. */
   ahead: string;
 }
 
-/** Data as JSON on lines of its own. Text runs on, since many agents keep each chunk as a part. Files are not text. */
-export function textOfParts(parts: readonly Part[]): string {
-  let shown = '';
-  for (const { text, data } of parts) {
-    if (data === undefined) shown += text ?? '';
-    else shown += `${shown && !shown.endsWith('\n') ? '\n' : ''}${JSON.stringify(data, undefined, 2)}\n`;
-  }
-  return shown;
+/** Data as JSON. Files are not text. */
+function dataLines({ data }: Part): string | undefined {
+  return data === undefined ? undefined : `${JSON.stringify(data, undefined, 2)}\n`;
+}
+
+/** A message's parts are not chunks, so each begins a line. */
+export function messageText({ parts }: { parts: readonly Part[] }): string {
+  const pieces = parts.map((part) => (part.text ?? dataLines(part))?.trimEnd());
+  return pieces.filter(Boolean).join('\n');
 }
 
 /**
@@ -27,10 +29,12 @@ export class AnswerText {
   private midLine = false;
 
   add(id: string, parts: readonly Part[], append = false): void {
-    const shown = this.artifacts.get(id) ?? { text: '', ahead: '' };
-    this.artifacts.set(id, shown);
-    if (!append) Object.assign(shown, { text: '', ahead: shown.text + shown.ahead });
-    const added = textOfParts(parts);
+    let shown = this.artifacts.get(id);
+    if (!shown || !append) {
+      shown = { reader: new ArtifactText(dataLines), text: '', ahead: shown ? shown.text + shown.ahead : '' };
+      this.artifacts.set(id, shown);
+    }
+    const added = shown.reader.read(parts);
     const overlap = Math.min(added.length, shown.ahead.length);
     const repeats = shown.ahead.startsWith(added.slice(0, overlap));
     shown.text += added;

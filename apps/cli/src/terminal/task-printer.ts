@@ -12,7 +12,7 @@ import {
 } from 'nest-a2a/client/plain';
 import { exitCodeOfState, ExitCode } from '../exit-code.js';
 import type { OutputFlags } from '../flags.js';
-import { AnswerText, textOfParts } from './answer-text.js';
+import { AnswerText, messageText } from './answer-text.js';
 import { printJson } from './output.js';
 import { receiveFile } from './returned-files.js';
 
@@ -48,7 +48,7 @@ export class TaskPrinter {
     const status = (task ?? statusUpdate)?.status;
     if (status && isActive(status.state)) this.showProgress(status);
     if (this.flags.json) return;
-    if (message) this.answer.add(message.messageId, message.parts);
+    if (message) this.showMessage(message);
     for (const { artifactId, parts } of task?.artifacts ?? []) this.answer.add(artifactId, parts);
     if (artifactUpdate) {
       this.answer.add(artifactUpdate.artifact.artifactId, artifactUpdate.artifact.parts, artifactUpdate.append);
@@ -76,7 +76,7 @@ export class TaskPrinter {
     if (!task || this.flags.json) return;
     const { id, contextId, status, history = [] } = task;
     for (const { role, parts } of this.flags.history ? history.slice(-this.flags.history) : []) {
-      this.answer.note(`${role === 'ROLE_USER' ? 'user' : 'agent'}: ${textOfParts(parts).trimEnd()}`);
+      this.answer.note(`${role === 'ROLE_USER' ? 'user' : 'agent'}: ${messageText({ parts })}`);
     }
     if (!this.flags.quiet) this.answer.note(`[${stateName(status.state)}] task ${id}, context ${contextId}`);
     if (isWaiting(status.state)) this.answer.note(`Answer it with: nest-a2a send --task ${id}`);
@@ -86,20 +86,24 @@ export class TaskPrinter {
     this.answer.note(text);
   }
 
+  private showMessage(message: Message): void {
+    this.answer.add(message.messageId, [{ text: messageText(message) }]);
+  }
+
   private showProgress({ message }: TaskStatus): void {
-    const text = message && !this.flags.quiet && textOfParts(message.parts).trimEnd();
+    const text = message && !this.flags.quiet && messageText(message);
     if (text) this.answer.note(`[working] ${text}`);
   }
 
   private showEnding({ state, message }: TaskStatus): void {
     if (isActive(state)) return;
     if (state !== TaskState.Completed && !isWaiting(state)) {
-      const reason = textOfParts(message?.parts ?? []).trimEnd();
+      const reason = message ? messageText(message) : '';
       return this.answer.note(
         `The task ${state === TaskState.Failed ? '' : 'was '}${stateName(state)}${reason && `: ${reason}`}`,
       );
     }
-    if (message) this.answer.add(message.messageId, message.parts);
+    if (message) this.showMessage(message);
     const schema = message?.metadata?.answerSchema;
     if (schema) this.answer.note(`The answer must meet this schema: ${JSON.stringify(schema)}`);
   }

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import { posix, win32 } from 'node:path';
-import { AnswerText } from './answer-text.js';
+import { AnswerText, messageText } from './answer-text.js';
 import { printable } from './output.js';
 import { safeName } from './returned-files.js';
 
@@ -51,6 +51,12 @@ describe('printed text', () => {
       expect(JSON.parse(printable(JSON.stringify(text)))).toBe(text);
     };
     fc.assert(fc.property(awkward, holds), { seed: 1 });
+  });
+
+  it('has each part of a message on its own line', () => {
+    expect(messageText({ parts: [{ text: 'Review this:' }, { raw: 'AA==' }, { text: 'a diff' }, { data: 1 }] })).toBe(
+      'Review this:\na diff\n1',
+    );
   });
 
   it('is not doubled when the agent begins again', () => {

@@ -1,4 +1,4 @@
-import { mediaTypeOf, type Artifact, type Part } from '@a2a/protocol';
+import { mediaTypeOf, textOfArtifacts, type Artifact, type Part } from '@a2a/protocol';
 import type { FilePart, TextPart, UserModelMessage } from 'ai';
 import { decodeBuffer } from 'encoding-sniffer';
 import { isUtf8 } from 'node:buffer';
@@ -20,16 +20,15 @@ export function userMessageOf(parts: readonly Part[], takesUrl: TakesUrl): UserM
 }
 
 /** Parts as text alone: data as JSON, text files with their content, and other files by name. */
-export function plainTextOf(parts: readonly Part[], separator = '\n'): string {
+export function plainTextOf(parts: readonly Part[]): string {
   return parts
     .map(withDataUrlAsBytes)
     .map((part) => readableOf(part) ?? labelOf(part))
-    .join(separator);
+    .join('\n');
 }
 
-/** Other agents keep each chunk of an artifact as a part, so nothing is put between its parts. */
-export function artifactsTextOf(artifacts: readonly Artifact[] = []): string {
-  return artifacts.map(({ parts }) => plainTextOf(parts, '')).join('\n');
+export function artifactsTextOf(artifacts?: readonly Artifact[]): string {
+  return textOfArtifacts(artifacts, (part) => plainTextOf([part]));
 }
 
 /** Cuts text to a length, never inside a character, and says that it did. */
