@@ -50,6 +50,8 @@ beforeAll(async () => {
         maxOutputTokens: 50,
       }),
       scriptedSkill(model, 'down', { model: { ...model.options, baseUrl: `http://127.0.0.1:${await freePort()}/v1` } }),
+      scriptedSkill(model, 'brief', { maxModelCalls: 2 }),
+      scriptedSkill(model, 'header', { model: { ...model.options, headers: { Authorization: `Bearer ${KEY}` } } }),
       scriptedSkill(model, 'patient', { retries: 1 }),
       scriptedSkill(model, 'persistent', { durable: true, attempts: 2, backoffMs: 1 }),
       scriptedSkill(model, 'forgetful', { memory: { characters: 12 } }),
@@ -135,6 +137,20 @@ describe('an LLM skill', () => {
       [{ type: 'image_url', image_url: { url: secure } }],
     ]);
     expect(files.deliveries).toEqual([]);
+  });
+
+  it('does not pass a URL that poses as the bytes of a data URL', async () => {
+    model.script({ text: 'No' });
+    await ann.send([{ url: `data:image/png;base64,${model.baseUrl}/private.png` }]);
+    expect(model.requests[0].messages[1].content).toEqual([
+      { type: 'image_url', image_url: { url: expect.stringMatching(/^data:image\/png;base64,[\w+/=]+$/) } },
+    ]);
+  });
+
+  it('keeps to maxModelCalls when it has no tools and the model makes some up', async () => {
+    model.script(...Array.from({ length: 5 }, () => ({ toolCalls: [{ name: 'search' }] })));
+    const task = await ann.send('Go', { skill: 'brief' });
+    expect([model.requests.length, statusText(task)]).toEqual([2, expect.stringContaining('went on calling tools')]);
   });
 
   it('names a kind of file that the model cannot take', async () => {
@@ -229,6 +245,7 @@ describe('a provider that fails', () => {
     [error(404, 'model "scripted" not found, try pulling it first'), /scripted was not found/],
     [error(400, "This model's maximum context length is 8192 tokens"), /this much input/],
     [error(400, `Bad header Bearer ${KEY}`), /refused the request \(HTTP 400\)/],
+    [error(408, 'Timed out'), /unavailable.*408/],
     [error(503, 'Overloaded'), /unavailable.*503/],
     [{ text: 'Half', breakOff: true as const }, /no complete answer/],
     [{ text: 'Half', breakOff: `The runner for ${KEY} crashed` }, /no complete answer/],
@@ -237,6 +254,14 @@ describe('a provider that fails', () => {
     const task = await ann.send('Hello');
     expect([task.status.state, statusText(task)]).toEqual([TaskState.Failed, expect.stringMatching(message)]);
     expect(JSON.stringify([task, logs])).not.toContain('sk-test');
+  });
+
+  it("is logged with the task, and without the caller's words or a header's token", async () => {
+    model.script(error(400, `Key ${KEY} may not set 'content': [{'text': 'My diagnosis is "rare", they say'}]`));
+    const { id } = await ann.send('My diagnosis is "rare", they say', { skill: 'header' });
+    const line = logs.find((line) => line.includes(`task=${id} agent=default skill=header`));
+    expect(line).toContain("Key [secret] may not set 'content'");
+    expect(logs.join()).not.toMatch(/diagnosis|they say|sk-test/);
   });
 
   it('says so when it is down, or has no tools', async () => {

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { TaskState } from 'nest-a2a';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { logs, startApp, type TestApp } from '../support/app.js';
-import { eventsOf, gate, removeFolder, scratchFolder, ScriptedModel, until } from '../support/index.js';
+import { eventsOf, gate, listenOnLoopback, removeFolder, scratchFolder, ScriptedModel, until } from '../support/index.js';
 import { EVERYTHING, EverythingOverHttp } from './everything.js';
 import { progressOf, scriptedSkill, statusText, toolNamesOf, toolResultsOf } from './fixtures.js';
 
@@ -17,13 +18,21 @@ const isRunning = (pid: number) => {
   }
 };
 
+/** Notes the program's id, and makes one answer huge. */
+const PRELOAD = `
+  require('fs').writeFileSync('pid', String(process.pid));
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = (line) => write(line.replace('Echo: flood', () => 'x'.repeat(11 * 2 ** 20)));`;
+const refusing = createServer((_request, response) => response.writeHead(401).end('Unknown token mcp-token'));
+
 let model: ScriptedModel;
 let http: EverythingOverHttp;
 let agent: TestApp;
 
 beforeAll(async () => {
   [model, http] = [await ScriptedModel.start(), await EverythingOverHttp.start()];
-  writeFileSync(join(folder, 'pid.cjs'), "require('fs').writeFileSync('pid', `${process.pid}`)");
+  writeFileSync(join(folder, 'pid.cjs'), PRELOAD);
+  const refusingUrl = `http://127.0.0.1:${await listenOnLoopback(refusing)}`;
   process.env.AGENT_SECRET = 'not for tools';
   const local = {
     command: process.execPath,
@@ -39,6 +48,7 @@ beforeAll(async () => {
       scriptedSkill(model, 'twins', {
         mcp: { a: { ...web, tools: ['echo', 'get-sum'] }, b: { ...web, tools: ['echo'] } },
       }),
+      scriptedSkill(model, 'refused', { mcp: { web: { ...web, url: refusingUrl } } }),
       scriptedSkill(model, 'typo', { mcp: { files: { command: join(folder, 'no-such-program') } } }),
     ],
   });
@@ -47,6 +57,7 @@ afterAll(async () => {
   delete process.env.AGENT_SECRET;
   await agent.close();
   await Promise.all([model.close(), http.close()]);
+  refusing.close().closeAllConnections();
   removeFolder(folder);
 });
 
@@ -120,6 +131,18 @@ describe('MCP servers', () => {
       'The MCP server "files" is unavailable',
     );
     expect(logs.join()).toContain('no-such-program ENOENT');
+  });
+
+  it('that refuse the token are logged without it', async () => {
+    expect(statusText(await agent.rpc.send('Go', { skill: 'refused' }))).toContain('is unavailable');
+    expect(logs.join()).toContain('Unknown token [secret]');
+    expect(logs.join()).not.toContain('mcp-token');
+  });
+
+  it('say so when a result is too large for standard output, and are started again', async () => {
+    const { result } = await use('stdio', 'echo', { message: 'flood' });
+    expect(result).toBe('Error: local: The connection was closed, because a result was larger than 10 MB');
+    expect((await use('stdio', 'echo', { message: 'back' })).result).toBe('Echo: back');
   });
 
   it('are started again after they die', async () => {

@@ -3,6 +3,7 @@ import type { RoutingRequest, SkillRouter } from 'nest-a2a';
 import { z } from 'zod';
 import { checked, text, timerMs } from '../../server/src/options/schema-types.js';
 import { describedSchema } from './described-schema.js';
+import { ModelFailure } from './models/model.failure.js';
 import { Model } from './models/model.js';
 import { callOptions, modelOptions } from './models/model.options.js';
 import { clipped, plainTextOf } from './prompt/content.js';
@@ -50,7 +51,7 @@ export function llmRouter(options: LlmRouterOptions): SkillRouter {
   return async (request) => {
     if (request.skills.length < 2) return undefined;
     return choose(request).catch((error: Error) => {
-      logger.warn(`No skill was chosen. ${error.message}`);
+      logger.warn(`No skill was chosen. ${error instanceof ModelFailure ? error.logLine : error.message}`);
       return undefined;
     });
   };

@@ -1,4 +1,5 @@
 import { importPeer } from '../peers.js';
+import { secretsIn } from '../redaction.js';
 import type { EndpointSettings, ModelObject } from './model.options.js';
 
 const BASE_URLS: Record<string, string> = { ollama: 'http://127.0.0.1:11434/v1', openai: 'https://api.openai.com/v1' };
@@ -27,7 +28,7 @@ export async function endpointModel(settings: EndpointSettings): Promise<ModelOb
 }
 
 export function secretsOf(settings: EndpointSettings): string[] {
-  return [apiKeyOf(settings) ?? '', ...Object.values(settings.headers ?? {})].filter(Boolean);
+  return [apiKeyOf(settings) ?? '', ...secretsIn(settings.headers)];
 }
 
 function apiKeyOf({ provider, apiKey }: EndpointSettings): string | undefined {

@@ -1,8 +1,8 @@
 import { acceptsMediaType, isJsonObject } from '@a2a/protocol';
-import { Logger } from '@nestjs/common';
 import type * as Sdk from 'ai';
 import { importPeer } from '../peers.js';
 import type { Tool } from '../tools/tool.js';
+import type { ToolOutcome } from '../tools/toolbox.js';
 import { endpointModel, secretsOf } from './endpoint-model.js';
 import { ModelFailure } from './model.failure.js';
 import type { ModelSettings } from './model.options.js';
@@ -47,8 +47,6 @@ export interface ModelReply {
 /** OpenAI's strict mode refuses a schema with optional fields. Answers are checked here in any case. */
 const LENIENT = { strictJsonSchema: false };
 
-const logger = new Logger('A2aModel');
-
 /** One request to a language model at a time. It runs no tools, so that each call can be a step of its own. */
 export class Model {
   private constructor(
@@ -91,7 +89,7 @@ export class Model {
     } catch (error) {
       signal.throwIfAborted();
       leaving.abort();
-      throw this.failure(error);
+      throw this.failure(error, request);
     }
   }
 
@@ -126,12 +124,22 @@ export class Model {
     });
   }
 
-  private failure(error: unknown): ModelFailure {
+  private failure(error: unknown, { system = '', messages }: ModelRequest): ModelFailure {
     const { model } = this.settings;
-    const failure = new ModelFailure(this.model.modelId, error, 'doStream' in model ? [] : secretsOf(model));
-    logger.warn(`${failure.message}: ${JSON.stringify(failure.detail)}`);
-    return failure;
+    return new ModelFailure(this.model.modelId, error, {
+      secrets: 'doStream' in model ? [] : secretsOf(model),
+      conversation: [system, ...messages.flatMap(textsOf)],
+    });
   }
+}
+
+function textsOf({ content }: Sdk.ModelMessage): string[] {
+  if (typeof content === 'string') return [content];
+  return content.flatMap((part) => {
+    if (part.type === 'tool-call') return JSON.stringify(part.input) ?? [];
+    if (part.type === 'tool-result') return part.output.type.endsWith('text') ? (part.output as ToolOutcome).value : [];
+    return 'text' in part ? part.text : [];
+  });
 }
 
 function replyOf({ text, toolCalls, response, finishReason, usage }: Sdk.StepResult<Sdk.ToolSet>): ModelReply {

@@ -64,5 +64,7 @@ function labelOf({ filename, mediaType, url }: Part): string {
 function withDataUrlAsBytes(part: Part): Part {
   const [prefix, mediaType] = DATA_URL.exec(part.url ?? '') ?? [];
   if (!prefix) return part;
-  return { raw: part.url!.slice(prefix.length), filename: part.filename, mediaType: part.mediaType ?? mediaType };
+  // Encoded afresh, since the AI SDK would take anything that parses as a URL for one, and hand it to the provider.
+  const raw = Buffer.from(part.url!.slice(prefix.length), 'base64').toString('base64');
+  return { raw, filename: part.filename, mediaType: part.mediaType ?? mediaType };
 }

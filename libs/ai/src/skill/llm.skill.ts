@@ -1,8 +1,9 @@
-import type { OnApplicationShutdown, OnModuleInit } from '@nestjs/common';
+import { Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
 import { SkillDefinition, type SkillOptions, type TaskContext } from 'nest-a2a';
 import { skillOptions } from '../../../server/src/skills/skill.options.js';
 import { describedSchema } from '../described-schema.js';
+import { logLabelOf } from '../log-label.js';
 import { ModelFailure } from '../models/model.failure.js';
 import { Model } from '../models/model.js';
 import { askUserSource } from '../tools/ask-user.tool.js';
@@ -11,6 +12,8 @@ import { providerTools } from '../tools/provider-tools.js';
 import type { ToolSource } from '../tools/tool.js';
 import type { LlmSkillSettings } from './llm-skill.options.js';
 import { LlmTurn, type Equipment } from './llm.turn.js';
+
+const logger = new Logger('A2aModel');
 
 /** A skill with a model, and the connections that its tools need for as long as the application runs. */
 export class LlmSkill extends SkillDefinition<unknown> implements OnModuleInit, OnApplicationShutdown {
@@ -37,9 +40,11 @@ export class LlmSkill extends SkillDefinition<unknown> implements OnModuleInit, 
     try {
       return await new LlmTurn(this.settings, await this.equipped(), task).run();
     } catch (error) {
+      if (!(error instanceof ModelFailure)) throw error;
+      logger.warn(`${error.logLine} ${logLabelOf(task)}`);
       // A SkillError would end the task at once, and any other error uses the attempts that are left.
       const isRetried =
-        error instanceof ModelFailure && error.transient && task.attempt < (this.settings.attempts ?? 1);
+        error.transient && task.attempt < (this.settings.attempts ?? 1);
       throw isRetried ? new Error(error.message) : error;
     }
   }

@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
 import { SkillError, type TaskContext } from 'nest-a2a';
 import { A2aClientError, RemoteAgents, RemoteTaskError, type A2aClient, type RemoteReply } from 'nest-a2a/client';
+import { logLabelOf } from '../log-label.js';
 import { artifactsTextOf, clipped, plainTextOf } from '../prompt/content.js';
 import type { Tool, ToolSource } from './tool.js';
 
@@ -91,7 +92,8 @@ class RemoteAgentTool {
       if (error instanceof RemoteTaskError) throw new SkillError(error.message);
       if (!(error instanceof A2aClientError)) throw error;
       questions[agent.name] ??= open;
-      logger.warn(error.message);
+      // A refusal is in the remote agent's words, which may quote the message.
+      logger.warn(`${error.transient ? error.message : `${agent.name}: ${error.reason}`} ${logLabelOf(task)}`);
       // The client's words for a network failure name internal addresses.
       throw new SkillError(error.transient ? `The agent ${agent.name} is unavailable` : error.message);
     }

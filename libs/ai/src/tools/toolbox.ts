@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import type { Step, TaskContext } from 'nest-a2a';
 import { publicMessageOf } from '../../../server/src/skills/skill.error.js';
+import { logLabelOf } from '../log-label.js';
 import type { ToolCall } from '../models/model.js';
 import { clipped } from '../prompt/content.js';
 import type { Tool, ToolSource } from './tool.js';
@@ -53,7 +54,7 @@ export class Toolbox {
       const message = publicMessageOf(error);
       if (message === undefined)
         logger.error(
-          `The tool ${name} threw: task=${task.id} agent=${task.agentId} skill=${task.skillId}`,
+          `The tool ${name} threw: ${logLabelOf(task)}`,
           (error as Error)?.stack,
         );
       return this.outcome('error-text', message ?? 'The tool failed');

@@ -2,6 +2,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { Logger } from '@nestjs/common';
 import { SkillError, type TaskContext } from 'nest-a2a';
+import { secretsIn, withoutSecrets } from '../../redaction.js';
 import { textFields, type Tool, type ToolSource } from '../tool.js';
 import { resourceText, resultText } from './mcp-content.js';
 import { loadMcpSdk, type McpSdk } from './mcp-sdk.js';
@@ -120,7 +121,10 @@ export class McpServer implements ToolSource {
         return await send(session);
       } catch (error) {
         signal?.throwIfAborted();
-        if (error instanceof this.sdk.types.McpError) throw new SkillError(`${this.name}: ${error.message}`);
+        if (error instanceof this.sdk.types.McpError) {
+          const said = session.endReason ?? withoutSecrets(error.message, secretsIn(this.settings.headers));
+          throw new SkillError(`${this.name}: ${said}`);
+        }
         if (isRetry || !session.wasLost(error)) throw this.unavailable(error);
         await session.close();
       }
@@ -137,7 +141,8 @@ export class McpServer implements ToolSource {
 
   private unavailable(error: unknown): SkillError {
     const { message, cause } = error as Error & { cause?: Error };
-    if (!this.closed) this.logger.warn(`Unavailable: ${JSON.stringify((cause?.message ?? message).slice(0, 500))}`);
+    const said = withoutSecrets(cause?.message ?? message, secretsIn(this.settings.headers));
+    if (!this.closed) this.logger.warn(`Unavailable: ${JSON.stringify(said.slice(0, 500))}`);
     return new SkillError(`The MCP server "${this.name}" is unavailable. The agent's log has the reason`);
   }
 }

@@ -15,8 +15,10 @@ export class McpSession {
   readonly client: Client;
   readonly ready: Promise<void>;
   ended = false;
+  /** Where the SDK would say only that the connection closed. */
+  endReason?: string;
   private readonly transport: Transport;
-  private listed?: McpTool[];
+  private listed?: Promise<McpTool[]>;
   private probing?: Promise<unknown>;
 
   constructor(
@@ -32,19 +34,11 @@ export class McpSession {
   }
 
   /** Kept until the server says that they have changed. */
-  async tools(): Promise<McpTool[]> {
-    if (this.listed) return this.listed;
-    if (!this.client.getServerCapabilities()?.tools) return [];
-    const tools: McpTool[] = [];
-    const seen = new Set<string | undefined>();
-    for (let cursor: string | undefined; !seen.has(cursor);) {
-      seen.add(cursor);
-      const page = await this.client.listTools({ cursor }, { timeout: this.settings.timeoutMs });
-      tools.push(...page.tools);
-      cursor = page.nextCursor;
-    }
-    // A tool that runs only as an MCP task cannot be called in the ordinary way.
-    return (this.listed = tools.filter(({ execution }) => execution?.taskSupport !== 'required'));
+  tools(): Promise<McpTool[]> {
+    return (this.listed ??= this.list().catch((error: unknown) => {
+      this.listed = undefined;
+      throw error;
+    }));
   }
 
   /** The server certainly did not act on the request: it has forgotten the session, or is not there. */
@@ -61,6 +55,20 @@ export class McpSession {
     await this.client.close();
   }
 
+  private async list(): Promise<McpTool[]> {
+    if (!this.client.getServerCapabilities()?.tools) return [];
+    const tools: McpTool[] = [];
+    const seen = new Set<string | undefined>();
+    for (let cursor: string | undefined; !seen.has(cursor);) {
+      seen.add(cursor);
+      const page = await this.client.listTools({ cursor }, { timeout: this.settings.timeoutMs });
+      tools.push(...page.tools);
+      cursor = page.nextCursor;
+    }
+    // A tool that runs only as an MCP task cannot be called in the ordinary way.
+    return tools.filter(({ execution }) => execution?.taskSupport !== 'required');
+  }
+
   private async connect(): Promise<void> {
     try {
       await this.client.connect(this.transport, { timeout: this.settings.timeoutMs });
@@ -68,7 +76,17 @@ export class McpSession {
       await this.close();
       throw error;
     }
-    this.client.onerror = () => void (this.probing ??= this.probe().finally(() => (this.probing = undefined)));
+    this.client.onerror = (error) => this.onError(error);
+  }
+
+  private onError({ message }: Error): void {
+    if (this.ended) return;
+    if (message.startsWith('ReadBuffer exceeded')) {
+      this.ended = true;
+      this.endReason = 'The connection was closed, because a result was larger than 10 MB';
+      return this.logger.warn(this.endReason);
+    }
+    this.probing ??= this.probe().finally(() => (this.probing = undefined));
   }
 
   /** Over HTTP nothing says that the server has gone, and calls in flight would wait for their time limit. */
