@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { file, parts, SkillError, TaskState, type TaskContext } from 'nest-a2a';
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { OFFICIAL_AGENTS } from '../client/fixtures.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import { freePort, gate, listenOnLoopback, Program, removeFolder, scratchFolder } from '../support/index.js';
-import { Cli } from './cli.js';
+import { BINARY, Cli } from './cli.js';
 
 const folder = scratchFolder();
 let release = gate();
@@ -144,6 +145,21 @@ describe('send', () => {
     expect(['up.txt', 'root.txt', 'target.txt'].filter((name) => existsSync(join(folder, name)))).toEqual([]);
   });
 
+  it('says how to get the files again when they cannot be saved', async () => {
+    writeFileSync(join(folder, 'taken'), '');
+    expect(await run('send', '-q', '-s', 'files', '--save', 'taken', 'go')).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/A file was not saved.*\nGet it with: nest-a2a get \S+ --save/),
+    });
+  });
+
+  it('fails when its output cannot be written', () => {
+    const readOnly = openSync(BINARY, 'r');
+    const { status, stderr } = spawnSync(process.execPath, [BINARY, 'schema'], { stdio: ['ignore', readOnly, 'pipe'] });
+    closeSync(readOnly);
+    expect([status, String(stderr)]).toEqual([1, expect.stringMatching(/^Error: EBADF/)]);
+  });
+
   it("lets none of an agent's text drive the terminal, and keeps it exact in JSON", async () => {
     const send = ['send', '-s', 'hostile', 'go'];
     const [plain, exact, card] = await Promise.all([run(...send), run(...send, '--json'), run('card')]);
@@ -180,6 +196,12 @@ describe('chat', () => {
   it('stays in one context until /new', async () => {
     const { stdout } = await Cli.run(['chat', '-s', 'count'], { ...options(), input: 'a\r\n\nb\n/new\nc\n/exit\nd\n' });
     expect(stdout).toBe('0 earlier\n1 earlier\n0 earlier\n');
+  });
+
+  it('ends with a command that goes on with the same agent and skill', async () => {
+    const args = ['chat', '--url', agent.url, '--skill', 'count'];
+    const { stderr } = await Cli.run(args, { env: { A2A_TOKEN: 'ann-token' }, input: 'a\n' });
+    expect(stderr).toContain(`Go on with: nest-a2a ${args.join(' ')} --context `);
   });
 
   it('answers questions, and goes on after Ctrl-C has canceled a task', async () => {

@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 8000;
+export const DEFAULT_URL = `http://${DEFAULT_HOST}:${DEFAULT_PORT}`;
 export const LOG_LEVELS = ['fatal', 'error', 'warn', 'info', 'debug', 'verbose'] as const;
 
 /** How to reach an agent, and how to print what it says. */
@@ -38,7 +39,7 @@ export function withOutputFlags(command: Command): Command {
 }
 
 export function urlFlag(description: string): Option {
-  return new Option('-u, --url <url>', description).env('A2A_URL').default(`http://${DEFAULT_HOST}:${DEFAULT_PORT}`);
+  return new Option('-u, --url <url>', description).env('A2A_URL').default(DEFAULT_URL);
 }
 
 export function historyFlag(): Option {

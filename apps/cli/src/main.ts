@@ -4,14 +4,17 @@ import { exitCodeOf, ExitCode } from './exit-code.js';
 import { program } from './program.js';
 import { note } from './terminal/output.js';
 
-// As when `head` has read enough.
-process.stdout.on('error', () => process.exit());
+function fail(error: unknown): void {
+  // Whatever had started by then must not keep the process alive.
+  note(`Error: ${(error as Error).message}`, () => process.exit(exitCodeOf(error)));
+}
+
+// A closed pipe is no failure: `head` has read enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit() : fail(error)));
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? ExitCode.Success : ExitCode.Usage);
-  process.exitCode = exitCodeOf(error);
-  // Whatever had started by then must not keep the process alive.
-  note(`Error: ${(error as Error).message}`, () => process.exit());
+  fail(error);
 }

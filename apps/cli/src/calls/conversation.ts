@@ -1,6 +1,7 @@
 import { A2aClientError, isWaiting, type A2aClient } from 'nest-a2a/client/plain';
 import { exitCodeOf } from '../exit-code.js';
 import type { AgentFlags, OutputFlags } from '../flags.js';
+import { nextCommand } from '../terminal/next-command.js';
 import { note } from '../terminal/output.js';
 import { TaskPrinter } from '../terminal/task-printer.js';
 import { Turn } from './turn.js';
@@ -19,7 +20,7 @@ export class Conversation {
   constructor(
     private readonly client: A2aClient,
     private readonly flags: ChatFlags,
-    public contextId?: string,
+    private contextId?: string,
     private waitingId?: string,
   ) {
     this.printer = new TaskPrinter(flags);
@@ -29,8 +30,12 @@ export class Conversation {
     return this.waitingId !== undefined;
   }
 
-  get resumeFlags(): string {
-    return this.waitingId ? `--task ${this.waitingId}` : `--context ${this.contextId}`;
+  /** The command that goes on from here, once there is anything to go on from. */
+  get resumeCommand(): string | undefined {
+    const { flags, waitingId, contextId } = this;
+    const skill = flags.skill ? ['--skill', flags.skill] : [];
+    if (waitingId) return nextCommand(flags, 'chat', ...skill, '--task', waitingId);
+    return contextId && nextCommand(flags, 'chat', ...skill, '--context', contextId);
   }
 
   /** Resolves to the exit code for how the turn ended. */
@@ -47,7 +52,6 @@ export class Conversation {
         timeoutMs: timeout && timeout * 1000,
       });
       const { task } = printer;
-      this.contextId = printer.contextId ?? contextId;
       this.waitingId = task && isWaiting(task.status.state) ? task.id : undefined;
       if (json) printer.printResult({ oneLine: true });
       return await printer.finish();
@@ -58,6 +62,7 @@ export class Conversation {
       if (['TASK_NOT_FOUND', 'UNSUPPORTED_OPERATION'].includes(error.reason)) this.waitingId = undefined;
       return exitCodeOf(error);
     } finally {
+      this.contextId = printer.contextId ?? contextId;
       this.isBusy = false;
     }
   }

@@ -25,8 +25,7 @@ export class Turn {
       }
     } catch (error) {
       if (this.hangUp.signal.aborted) return;
-      if (this.taskId)
-        this.printer.note(`The task may still be running. Follow it with: nest-a2a subscribe ${this.taskId}`);
+      if (this.taskId) this.printer.noteBrokenStream();
       throw error;
     } finally {
       await this.canceling;

@@ -36,5 +36,6 @@ export async function chat(flags: ChatFlags): Promise<void> {
     prompt();
   }
   lines.close();
-  if (conversation.contextId && !flags.quiet) note(`Go on with: nest-a2a chat ${conversation.resumeFlags}`);
+  const { resumeCommand } = conversation;
+  if (resumeCommand && !flags.quiet) note(`Go on with: ${resumeCommand}`);
 }

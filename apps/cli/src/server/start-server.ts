@@ -45,7 +45,8 @@ export async function startServer(given: Config | undefined, flags: ServeFlags):
   if (options.console) logger.log(`Console: ${url}/console`, 'Server');
   logger.log(`Listening at ${url}. Try: nest-a2a chat --url ${url}`, 'Server');
   if (options.auth === 'anonymous' && !LOOPBACK.test(host)) {
-    logger.warn('Anyone who can reach this address can use the agents. Set auth to limit that', 'Server');
+    const can = options.singleUser ? 'use the agents and, with singleUser, read every task' : 'use the agents';
+    logger.warn(`Anyone who can reach this address can ${can}. Set auth to limit that`, 'Server');
   }
 }
 

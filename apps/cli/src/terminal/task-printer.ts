@@ -11,8 +11,9 @@ import {
   type TaskStatus,
 } from 'nest-a2a/client/plain';
 import { exitCodeOfState, ExitCode } from '../exit-code.js';
-import type { OutputFlags } from '../flags.js';
+import type { AgentFlags, OutputFlags } from '../flags.js';
 import { AnswerText, messageText } from './answer-text.js';
+import { nextCommand } from './next-command.js';
 import { printJson } from './output.js';
 import { receiveFile } from './returned-files.js';
 
@@ -26,7 +27,7 @@ export class TaskPrinter {
   /** An agent's whole reply, where it made no task. */
   private message?: Message;
 
-  constructor(private readonly flags: OutputFlags) {}
+  constructor(private readonly flags: AgentFlags & OutputFlags) {}
 
   get task(): Task | undefined {
     return this.fold?.task;
@@ -60,9 +61,15 @@ export class TaskPrinter {
     const { task } = this;
     if (task && !this.flags.json) this.showEnding(task.status);
     this.answer.endLine();
-    for (const { artifactId, parts } of task?.artifacts ?? []) await this.receiveFiles(artifactId, parts);
     const said = this.message ?? task?.status.message;
-    if (said) await this.receiveFiles(said.messageId, said.parts);
+    try {
+      for (const { artifactId, parts } of task?.artifacts ?? []) await this.receiveFiles(artifactId, parts);
+      if (said) await this.receiveFiles(said.messageId, said.parts);
+    } catch (error) {
+      this.note(`Error: A file was not saved. ${(error as Error).message}`);
+      if (task) this.note(`Get it with: ${nextCommand(this.flags, 'get', task.id)} --save <folder>`);
+      return ExitCode.Failed;
+    }
     return task ? exitCodeOfState(task.status.state) : ExitCode.Success;
   }
 
@@ -79,7 +86,12 @@ export class TaskPrinter {
       this.answer.note(`${role === 'ROLE_USER' ? 'user' : 'agent'}: ${messageText({ parts })}`);
     }
     if (!this.flags.quiet) this.answer.note(`[${stateName(status.state)}] task ${id}, context ${contextId}`);
-    if (isWaiting(status.state)) this.answer.note(`Answer it with: nest-a2a send --task ${id}`);
+    if (isWaiting(status.state)) this.answer.note(`Answer it with: ${nextCommand(this.flags, 'send', '--task', id)}`);
+  }
+
+  noteBrokenStream(): void {
+    const { task, flags } = this;
+    if (task) this.note(`The task may still be running. Follow it with: ${nextCommand(flags, 'subscribe', task.id)}`);
   }
 
   note(text: string): void {

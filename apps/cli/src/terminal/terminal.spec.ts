@@ -2,6 +2,7 @@ import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import { posix, win32 } from 'node:path';
 import { AnswerText, messageText } from './answer-text.js';
+import { nextCommand } from './next-command.js';
 import { printable } from './output.js';
 import { safeName } from './returned-files.js';
 
@@ -31,6 +32,14 @@ describe('a returned file', () => {
     ['NUL.txt', '_NUL.txt'],
   ])('named %s is saved as %s', (given, name) => {
     expect(safeName(given)).toBe(name);
+  });
+});
+
+describe('a command to paste', () => {
+  it("names the agent, and keeps the agent's id one word", () => {
+    expect(nextCommand({ url: 'agent.test:9000' }, 'get', "it's $(late); ls")).toBe(
+      `nest-a2a get --url agent.test:9000 'it'\\''s $(late); ls'`,
+    );
   });
 });
 
