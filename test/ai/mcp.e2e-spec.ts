@@ -4,7 +4,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { logs, startApp, type TestApp } from '../support/app.js';
-import { eventsOf, gate, listenOnLoopback, removeFolder, scratchFolder, ScriptedModel, until } from '../support/index.js';
+import {
+  eventsOf,
+  gate,
+  listenOnLoopback,
+  removeFolder,
+  scratchFolder,
+  ScriptedModel,
+  until,
+} from '../support/index.js';
 import { EVERYTHING, EverythingOverHttp } from './everything.js';
 import { progressOf, scriptedSkill, statusText, toolNamesOf, toolResultsOf } from './fixtures.js';
 

@@ -13,7 +13,8 @@ export function withoutSecrets(said: string, secrets: string[]): string {
 /** A server's words up to where they first quote one of the texts. Quotations come escaped and cut, so no end is sought. */
 export function untilQuotation(said: string, texts: string[]): string {
   for (const { 0: opening, index } of said.matchAll(QUOTATION)) {
-    if (texts.some((text) => text.includes(opening))) return `${said.slice(0, index)}[the rest quotes the conversation]`;
+    if (texts.some((text) => text.includes(opening)))
+      return `${said.slice(0, index)}[the rest quotes the conversation]`;
   }
   return said;
 }

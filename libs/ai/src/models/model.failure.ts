@@ -65,7 +65,8 @@ function diagnose(error: Thrown): [problem: string, transient: boolean] {
   if (known) return [known[1], false];
   if (status === 404) return ["was not found (HTTP 404). Check the model's name and the base URL", false];
   if (status === 429) return ['is rate-limited by its provider (HTTP 429). Try again later', true];
-  if (status >= 500 || status === 408) return [`is unavailable: its provider answered HTTP ${status}. Try again later`, true];
+  if (status >= 500 || status === 408)
+    return [`is unavailable: its provider answered HTTP ${status}. Try again later`, true];
   if (status >= 400) return [`refused the request (HTTP ${status}). The agent's log has the reason`, false];
   const code = error.statusCode === undefined ? networkCodeOf(error.cause) : undefined;
   return [code ? `cannot be reached (${code})` : "gave no complete answer. The agent's log has the reason", true];

@@ -43,8 +43,7 @@ export class LlmSkill extends SkillDefinition<unknown> implements OnModuleInit, 
       if (!(error instanceof ModelFailure)) throw error;
       logger.warn(`${error.logLine} ${logLabelOf(task)}`);
       // A SkillError would end the task at once, and any other error uses the attempts that are left.
-      const isRetried =
-        error.transient && task.attempt < (this.settings.attempts ?? 1);
+      const isRetried = error.transient && task.attempt < (this.settings.attempts ?? 1);
       throw isRetried ? new Error(error.message) : error;
     }
   }

@@ -52,11 +52,7 @@ export class Toolbox {
     } catch (error) {
       task.signal.throwIfAborted();
       const message = publicMessageOf(error);
-      if (message === undefined)
-        logger.error(
-          `The tool ${name} threw: ${logLabelOf(task)}`,
-          (error as Error)?.stack,
-        );
+      if (message === undefined) logger.error(`The tool ${name} threw: ${logLabelOf(task)}`, (error as Error)?.stack);
       return this.outcome('error-text', message ?? 'The tool failed');
     }
   }
