@@ -55,6 +55,12 @@ describe('serve', () => {
     expect(checks).toMatchObject([{ status: 'ok' }, { status: 'ok', details: { database: { status: 'up' } } }]);
   });
 
+  it('serves metrics at the path that the file gives', async () => {
+    const config = { auth: 'anonymous', metrics: { path: '/stats' }, agents: { e: { description: 'E', echo: true } } };
+    const { url } = await serve(['--config', write('metrics.json', JSON.stringify(config))]);
+    expect(await (await fetch(`${url}/stats`)).text()).toMatch(/process_cpu[^]*a2a_running_tasks/);
+  });
+
   it('runs the researcher example: a chat with a model that uses an MCP program', async () => {
     mkdirSync(join(folder, 'bin'));
     // Stands in for the download, with the same package as it is installed here.

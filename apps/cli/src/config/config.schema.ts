@@ -38,10 +38,7 @@ const agent = z.strictObject({
 
 const server = z.strictObject({ host: text.optional(), port: z.int().min(0).max(65_535).optional() });
 
-export const moduleFields = {
-  ...fieldsOf(optionSchemas.module, 'agent', 'agents', 'controllerDecorators'),
-  metrics: z.boolean().optional().describe('Serves Prometheus metrics at /metrics'),
-};
+export const moduleFields = fieldsOf(optionSchemas.module, 'agent', 'agents', 'controllerDecorators');
 
 export const configSchema = z.strictObject({
   $schema: text.optional(),

@@ -19,13 +19,13 @@ export class TelemetryModule {
       onApplicationShutdown: () => flush && Promise.race([flush(), sleep(FLUSH_MS, undefined, { ref: false })]),
     };
     const module = { module: TelemetryModule, providers: [{ provide: 'flusher', useValue: flusher }] };
-    return { module, metrics: metrics && (await withProcessMetrics()) };
+    return { module, metrics: metrics && (await withProcessMetrics(metrics === true ? undefined : metrics.path)) };
   }
 }
 
-async function withProcessMetrics(): Promise<Metrics> {
+async function withProcessMetrics(path = '/metrics'): Promise<Metrics> {
   requirePackages('serve', ['prometheus']);
   const { collectDefaultMetrics, register } = await import('prom-client');
   collectDefaultMetrics();
-  return { registry: register, path: '/metrics' };
+  return { registry: register, path };
 }
