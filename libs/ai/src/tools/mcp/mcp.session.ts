@@ -19,7 +19,7 @@ export class McpSession {
   endReason?: string;
   private readonly transport: Transport;
   private listed?: Promise<McpTool[]>;
-  private probing?: Promise<unknown>;
+  private isProbing = false;
 
   constructor(
     private readonly sdk: McpSdk,
@@ -86,15 +86,18 @@ export class McpSession {
       this.endReason = 'The connection was closed, because a result was larger than 10 MB';
       return this.logger.warn(this.endReason);
     }
-    this.probing ??= this.probe().finally(() => (this.probing = undefined));
+    if (!this.isProbing) void this.probe();
   }
 
   /** Over HTTP nothing says that the server has gone, and calls in flight would wait for their time limit. */
   private async probe(): Promise<void> {
+    this.isProbing = true;
     try {
-      if (!this.ended) await this.client.ping();
+      await this.client.ping();
     } catch (error) {
       if (!(error instanceof this.sdk.types.McpError)) await this.close();
+    } finally {
+      this.isProbing = false;
     }
   }
 
