@@ -22,6 +22,8 @@ export class Channel {
     this.closed = new Promise((resolve) => socket.on('close', () => resolve()));
     // A fault in the framing, which the library has answered with its close code.
     socket.on('error', () => {});
+    // The library answers each with a pong, whether or not the peer reads them.
+    socket.on('ping', () => this.pauseIfBehind());
     const heard = (): void => void (this.silentBeats = 0);
     connection.on('data', heard).on('drain', heard);
   }
@@ -46,12 +48,7 @@ export class Channel {
       process.nextTick(() => connection.uncork());
     }
     socket.send(JSON.stringify(message));
-    if (!connection.writableNeedDrain || this.backlog) return;
-    socket.pause();
-    this.backlog = drained(connection).then(() => {
-      this.backlog = undefined;
-      socket.resume();
-    });
+    this.pauseIfBehind();
   }
 
   /** Pings, and drops a peer that has long neither written nor read. */
@@ -63,5 +60,15 @@ export class Channel {
   async close(code: number, reason: string): Promise<void> {
     this.socket.close(code, reason);
     if (!(await succeedsWithin(CLOSE_MS, this.closed))) this.socket.terminate();
+  }
+
+  private pauseIfBehind(): void {
+    const { socket, connection } = this;
+    if (!connection.writableNeedDrain || this.backlog) return;
+    socket.pause();
+    this.backlog = drained(connection).then(() => {
+      this.backlog = undefined;
+      socket.resume();
+    });
   }
 }

@@ -25,7 +25,8 @@ export function routeUpgrades(server: Server, paths: RegExp): void {
   server.emit = (event: string, ...args: unknown[]): boolean => {
     const [request, socket, head] = args as [IncomingMessage, Socket, Buffer];
     if (event !== 'upgrade' || !isOwn(request)) return emit(event, ...args);
-    return emit('request', request, responseTo(request, socket, head));
+    const response = responseTo(request, socket, head);
+    return response !== undefined && emit('request', request, response);
   };
 
   // Node emits upgrades only if something listens. It then emits all of them, even a POST that merely offers h2c as
@@ -35,7 +36,8 @@ export function routeUpgrades(server: Server, paths: RegExp): void {
     if (!parser) return;
     const { onIncoming } = parser;
     parser.onIncoming = (request, keepAlive) => {
-      if (request.upgrade && server.listenerCount('upgrade') === 1) request.upgrade = isOwn(request);
+      const offersUpgrade = request.upgrade && request.method !== 'CONNECT';
+      if (offersUpgrade && server.listenerCount('upgrade') === 1) request.upgrade = isOwn(request);
       return onIncoming(request, keepAlive);
     };
   };
@@ -43,12 +45,18 @@ export function routeUpgrades(server: Server, paths: RegExp): void {
 }
 
 /** For a refusal. A handshake that succeeds is written to the socket itself. */
-function responseTo(request: IncomingMessage, socket: Socket, head: Buffer): ServerResponse {
+function responseTo(request: IncomingMessage, socket: Socket, head: Buffer): ServerResponse | undefined {
   taken.add(request);
   if (head.length > 0) socket.unshift(head);
   socket.on('error', () => socket.destroy());
   const response = new ServerResponse(request);
   response.shouldKeepAlive = false;
-  response.assignSocket(socket);
+  try {
+    response.assignSocket(socket);
+  } catch {
+    // The handshake was pipelined behind a request that has yet to be answered.
+    socket.destroy();
+    return undefined;
+  }
   return response.on('finish', () => socket.destroySoon());
 }

@@ -1,0 +1,32 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect, type AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { routeUpgrades } from './upgrades.js';
+
+describe('taking handshakes from a server', () => {
+  const server = createServer((request, response) => setImmediate(() => response.end(request.url)));
+  beforeAll(async () => {
+    routeUpgrades(server, /^\/ws$/);
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+  });
+  afterAll(() => void server.close());
+
+  const replyTo = (bytes: string) => {
+    const socket = connect((server.address() as AddressInfo).port, '127.0.0.1');
+    socket.write(bytes);
+    return text(socket);
+  };
+  const HANDSHAKE = 'GET /ws HTTP/1.1\r\nhost: a\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n';
+
+  it('drops one that is pipelined behind an unanswered request, and goes on serving', async () => {
+    expect(await replyTo(`GET / HTTP/1.1\r\nhost: a\r\n\r\n${HANDSHAKE}`)).toBe('');
+    expect(await replyTo(HANDSHAKE)).toMatch(/\/ws$/);
+  });
+
+  it('leaves CONNECT to the host', async () => {
+    server.once('connect', (_request, socket) => socket.end('own'));
+    expect(await replyTo('CONNECT a:1 HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n')).toBe('own');
+  });
+});
