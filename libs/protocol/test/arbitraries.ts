@@ -79,3 +79,9 @@ export function events(part: fc.Arbitrary<Part>): fc.Arbitrary<StreamResponse> {
     fc.record({ artifactUpdate }),
   );
 }
+
+/** Every object and array in a value, with each of its keys. */
+export function slotsOf(value: any): [any, string][] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.keys(value).flatMap((key): [any, string][] => [[value, key], ...slotsOf(value[key])]);
+}

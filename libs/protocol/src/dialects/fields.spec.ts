@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { anyPart, legacyPart, messages, overTheWire, SEEDED } from '../../test/arbitraries.js';
+import { anyPart, legacyPart, messages, overTheWire, SEEDED, slotsOf } from '../../test/arbitraries.js';
 import { A2aError, DIALECTS, Fields, parseJson, PROTOCOL_VERSIONS, resolveMethod, type Operation } from '../index.js';
 
 const limits = { jsonDepth: 10, parts: 3, idLength: 40 };
@@ -14,12 +14,6 @@ function refusalOf(read: () => unknown): A2aError | undefined {
     throw error;
   }
   return undefined;
-}
-
-/** Every object and array in a value, with each of its keys. */
-function slotsOf(value: any): [any, string][] {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.keys(value).flatMap((key): [any, string][] => [[value, key], ...slotsOf(value[key])]);
 }
 
 const hook = { id: 'h', url: 'u', token: 't', authentication: { scheme: 'a', schemes: ['a'], credentials: 'c' } };
