@@ -11,7 +11,7 @@ import {
 import { APP_GUARD, Reflector, REQUEST } from '@nestjs/core';
 import { AgentSkill } from 'nest-a2a';
 import type { TestApp } from '../support/app.js';
-import { message, outputOf } from '../support/index.js';
+import { message, outputOf, RpcCaller } from '../support/index.js';
 import { ADAPTERS, startAgents } from './fixtures.js';
 import { Socket, WAY_NAMES, WAYS } from './ways/index.js';
 
@@ -70,6 +70,23 @@ class AdminSkills {
   }
 }
 
+const guardsShouter = {
+  canActivate(context: ExecutionContext) {
+    const { url, user } = context.switchToHttp().getRequest();
+    return !url.startsWith('/a2a/shouter') || user.name === 'root';
+  },
+};
+
+@Injectable({ scope: Scope.REQUEST })
+class CountingSkills {
+  private runs = 0;
+
+  @AgentSkill({ id: 'runs', description: 'Counts the runs of its instance' })
+  count() {
+    return `${++this.runs}`;
+  }
+}
+
 describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
   let app: TestApp;
   beforeAll(async () => {
@@ -77,7 +94,9 @@ describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
       adapter,
       providers: [
         AdminSkills,
+        CountingSkills,
         ...[TokenGuard, ClosedUnlessPublic].map((useClass) => ({ provide: APP_GUARD, useClass })),
+        { provide: APP_GUARD, useValue: guardsShouter },
         { provide: APP_GUARD, useClass: ScopedGuard, scope: Scope.REQUEST },
       ],
       options: {
@@ -107,6 +126,32 @@ describe.each(ADAPTERS)("the host's guards on %s", (adapter) => {
       expect(await send('root', 'admin')).toBe('done');
       await expect(send('alice', 'admin')).rejects.toThrow(/forbidden/i);
     });
+  });
+
+  it("holds a tenant to the rule for its agent's URL", async () => {
+    const params = { ...message('hi'), tenant: 'shouter' };
+    const sendAs = async (token: string) => [
+      await app.rpc.as(token).request('SendMessage', params),
+      await new RpcCaller(`${app.rpc.url}/message:send`).as(token).post(JSON.stringify(params)),
+      await fetch(`${app.rpc.url}/tasks?tenant=shouter`, { headers: { authorization: `Bearer ${token}` } }),
+    ];
+    expect((await sendAs('alice')).map(({ status }) => status)).toEqual([403, 403, 403]);
+    for (const response of await sendAs('root')) expect(await response.text()).toContain('TASK_STATE_COMPLETED');
+
+    const overGrpc = async (token: string) =>
+      (await WAYS.gRPC({ url: `${app.rpc.url}/shouter`, token })).send(message('hi'));
+    await expect(overGrpc('alice')).rejects.toThrow(/forbidden/i);
+    expect(outputOf((await overGrpc('root')).task!)).toBe('HI');
+
+    const socket = await Socket.open({ url: app.rpc.url, token: 'alice' });
+    const { error } = await socket.reply(socket.request('SendMessage', params));
+    expect(error).toMatchObject({ code: -32602, message: expect.stringContaining('/shouter') });
+  });
+
+  it('makes request-scoped providers anew for each message on a WebSocket', async () => {
+    const way = await WAYS.WebSocket({ url: app.rpc.url, token: 'alice' });
+    const runs = async () => outputOf((await way.send(message('hi', { skill: 'runs' }))).task!);
+    expect([await runs(), await runs()]).toEqual(['1', '1']);
   });
 
   it('asks them again for each message on a WebSocket', async () => {

@@ -81,12 +81,14 @@ describe.each(ADAPTERS)("on %s, outside the host's prefix", (adapter) => {
       expect((await resumed.all()).slice(1)).toEqual(events.slice(1));
     });
 
-    it('reads a task whose id its 0.1 caller chose', async () => {
-      const id = 'a/b:c é';
+    it.each(['a/b:c é', 'a/b:c é'.padEnd(256, 'x')])('reads a task whose id its 0.1 caller chose (%#)', async (id) => {
       await alice
         .with({ 'a2a-version': '0.1' })
         .call('tasks/send', { id, message: { role: 'user', parts: [{ text: 'a' }] } });
       expect(await (await request('GET', `tasks/${encodeURIComponent(id)}`)).json()).toMatchObject({ id });
+      expect((await request('GET', `tasks/${encodeURIComponent(id)}/pushNotificationConfigs`)).status).toBe(200);
+      const { error } = (await (await request('POST', `tasks/${encodeURIComponent(id)}:cancel`)).json()) as any;
+      expect(error.details[0]).toMatchObject({ reason: 'TASK_NOT_CANCELABLE', metadata: { taskId: id } });
     });
 
     it.each(['HTTP+JSON', 'GRPC'] as const)('lists and deletes push configs by %s', async (binding) => {

@@ -15,12 +15,16 @@ export class GrpcRequest {
   readonly url: string;
   readonly originalUrl: string;
   readonly path: string;
-  readonly body: { jsonrpc: string; method: string; params?: unknown };
+  readonly body: { jsonrpc: string; method: string; params: object };
 
-  constructor(readonly grpc: GrpcCall) {
+  constructor(
+    readonly grpc: GrpcCall,
+    endpoint: string,
+    params: object,
+  ) {
     for (const [name, values] of Object.entries(grpc.metadata.toJSON())) this.headers[name] = values.join(', ');
-    this.url = this.originalUrl = this.path = grpc.getPath();
-    this.body = { jsonrpc: '2.0', method: this.path.slice(this.path.lastIndexOf('/') + 1) };
+    this.url = this.originalUrl = this.path = endpoint;
+    this.body = { jsonrpc: '2.0', method: grpc.getPath().split('/').at(-1)!, params };
   }
 
   get ip(): string {

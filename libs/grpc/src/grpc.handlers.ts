@@ -51,8 +51,8 @@ export class GrpcHandlers {
   }
 
   private async dispatch(method: Method, call: GrpcCall): Promise<Reply> {
-    const request = new GrpcRequest(call);
-    const params = (request.body.params = method.decode(call.request));
+    const params = method.decode(call.request);
+    const request = new GrpcRequest(call, this.engine.endpointOf(params.tenant), params);
     const { caller, native } = await this.engine.gate.admit(request, new RecordedResponse());
     const { 'a2a-version': version, 'a2a-extensions': extensions } = request.headers;
     // The service's name holds its version, so a call that names none cannot be mistaken.
@@ -62,6 +62,7 @@ export class GrpcHandlers {
       {
         caller,
         native,
+        servesAllAgents: true,
         extensions: extensionsIn(extensions),
         publicUrl: () => this.engine.mountUrl(request.hostname),
         onHangUp: (listener) => (call.cancelled ? listener() : call.on('cancelled', listener)),

@@ -43,9 +43,9 @@ export class Method {
     this.definition = A2AService[name] as MethodDefinition<unknown, unknown>;
   }
 
-  decode(bytes: Buffer): unknown {
+  decode(bytes: Buffer): { tenant?: string } {
     try {
-      return this.request.toJSON(this.definition.requestDeserialize(bytes) as never);
+      return this.request.toJSON(this.definition.requestDeserialize(bytes) as never) as { tenant?: string };
     } catch {
       throw new A2aError(
         'INVALID_REQUEST',

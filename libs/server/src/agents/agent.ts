@@ -51,8 +51,9 @@ export class Agent {
     const id =
       skillIdIn(message.metadata) ??
       skillIdIn(metadata) ??
-      (await this.settings.router?.({ message, caller, skills: this.skillsFor(caller).map((s) => s.options) }));
-    const skill = id === undefined || id === null ? this.fallbackFor(caller) : this.skills.get(id as string);
+      (await this.settings.router?.({ message, caller, skills: this.skillsFor(caller).map((s) => s.options) })) ??
+      undefined;
+    const skill = id === undefined ? this.fallbackFor(caller) : this.skills.get(id as string);
     if (skill?.existsFor(caller)) return skill;
     const problem =
       id === undefined ? 'is required' : `${JSON.stringify(id).slice(0, 130)} is not a skill of this agent`;

@@ -16,11 +16,14 @@ import { SETTINGS, type Settings } from '../options/module.options.js';
 import type { Call } from '../tasks/call.js';
 import { Operations } from '../tasks/operations.js';
 import type { TaskStream } from '../tasks/task-stream.js';
+import { AgentElsewhere } from './agent-elsewhere.js';
 
 /** What a binding knows of a request before its params are read. */
 export interface Origin extends Omit<Call, 'agent' | 'version'> {
   /** The agent that the URL names, if it names one. */
   agent?: Agent;
+  /** Set by a binding that has one address for all agents, where the `tenant` alone tells them apart. */
+  servesAllAgents?: boolean;
   /** Those that the request asks for. */
   extensions?: string[];
 }
@@ -75,6 +78,8 @@ export class Dispatcher {
   ): Promise<Reply> {
     const fields = Fields.of(params, this.settings.limits);
     const agent = this.registry.select(origin.agent, fields.id('tenant'));
+    if (agent !== (origin.agent ?? this.registry.defaultAgent) && !origin.servesAllAgents)
+      throw new AgentElsewhere(agent.id);
     activity.agent = agent.id;
     const extensions = agent.activate(origin.extensions);
     if (operation === 'send' || operation === 'stream') agent.assertRequiredExtensions(extensions);

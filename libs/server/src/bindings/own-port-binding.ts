@@ -6,7 +6,7 @@ import { AgentInterfaces } from '../cards/agent-interfaces.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { DetachedGate } from './detached-gate.js';
 import { Dispatcher } from './dispatcher.js';
-import { HttpPaths } from './http/http-paths.js';
+import { HttpPaths, joinPath } from './http/http-paths.js';
 
 /** What a binding that listens on a port of its own, from a module of its own, needs of the engine. */
 @Injectable()
@@ -19,6 +19,11 @@ export class OwnPortBinding {
     private readonly paths: HttpPaths,
     private readonly adapterHost: HttpAdapterHost,
   ) {}
+
+  /** The path at which the host would have been asked for this tenant over HTTP. */
+  endpointOf(tenant: string | undefined): string {
+    return joinPath(this.paths.mount, tenant ?? '') || '/';
+  }
 
   /** Where a caller who knows this machine by `hostname` finds the HTTP endpoints, if there are any. */
   mountUrl(hostname: string): string | undefined {

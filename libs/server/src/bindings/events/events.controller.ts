@@ -2,12 +2,10 @@ import { A2aError, dialectFor, DIALECTS, isTerminal, type EventWriter, type Stre
 import { Get, Inject, Req, Res } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { StreamEntry, TaskStream } from '../../tasks/task-stream.js';
-import { callerErrorOf } from '../caller-error.js';
 import { Dispatcher, type Origin, type StreamReply } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
-import { httpStatusOf } from '../http/request-body.js';
 import { SseGateway, type SseFormat } from '../http/sse.gateway.js';
 import { errorReply } from '../json-rpc/envelope.js';
 import { restErrorOf } from '../rest/rest-format.js';
@@ -37,8 +35,7 @@ export class EventsController {
       const streams = await this.subscribe(exchange, origin);
       void this.sse.send(exchange, merged(streams), isCurrent ? STREAM_RESPONSES : notifications());
     } catch (thrown) {
-      const error = callerErrorOf(thrown);
-      exchange.sendJson(httpStatusOf(error), restErrorOf(error), this.gate.headersFor(error));
+      this.gate.refuse(exchange, thrown);
     }
   }
 

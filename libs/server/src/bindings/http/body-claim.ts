@@ -22,6 +22,10 @@ interface FastifyRoute {
   preValidation?: unknown;
 }
 
+export interface FastifyRoutes {
+  addHook(name: 'onRoute', hook: (route: FastifyRoute) => void): void;
+}
+
 const NO_BODY = {
   'content-type': undefined,
   'content-length': undefined,
@@ -55,7 +59,7 @@ export class BodyClaim {
       this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
       return;
     }
-    const fastify = adapter.getInstance<{ addHook(name: string, hook: (route: FastifyRoute) => void): void }>();
+    const fastify = adapter.getInstance<FastifyRoutes>();
     fastify.addHook('onRoute', (route) => {
       const isAmong = (method: string, own: string[]): boolean =>
         [route.method].flat().includes(method) && own.includes(route.url);

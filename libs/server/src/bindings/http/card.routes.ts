@@ -5,12 +5,10 @@ import { hash } from 'node:crypto';
 import type { Agent } from '../../agents/agent.js';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { CardService } from '../../cards/card.service.js';
-import { callerErrorOf } from '../caller-error.js';
-import { restErrorOf } from '../rest/rest-format.js';
 import { AgentPaths } from './agent-paths.js';
 import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';
+import { HttpGate } from './http-gate.js';
 import { HttpPaths, joinPath } from './http-paths.js';
-import { httpStatusOf } from './request-body.js';
 
 const CARD_NAMES = ['agent-card.json', 'agent.json'];
 
@@ -25,6 +23,7 @@ export class CardRoutes {
     private readonly registry: AgentRegistry,
     private readonly paths: HttpPaths,
     private readonly agents: AgentPaths,
+    private readonly gate: HttpGate,
   ) {}
 
   register(adapter: AbstractHttpAdapter): void {
@@ -50,8 +49,7 @@ export class CardRoutes {
       if (exchange.header('if-none-match')?.includes(tag)) exchange.writeHead(304, headers).end();
       else exchange.sendJson(200, card, headers);
     } catch (thrown) {
-      const error = callerErrorOf(thrown);
-      exchange.sendJson(httpStatusOf(error), restErrorOf(error));
+      this.gate.refuse(exchange, thrown);
     }
   }
 }

@@ -4,12 +4,16 @@ import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-hos
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Authenticator } from '../../auth/authenticator.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { AgentElsewhere } from '../agent-elsewhere.js';
+import { callerErrorOf } from '../caller-error.js';
 import type { Origin } from '../dispatcher.js';
+import { restErrorOf } from '../rest/rest-format.js';
 import { extensionsIn } from '../service-parameters.js';
 import { AgentPaths } from './agent-paths.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths } from './http-paths.js';
 import { assertNotRebound } from './rebinding.js';
+import { httpStatusOf } from './request-body.js';
 
 /** Turns an HTTP request into a call, for every binding that runs on HTTP. */
 @Injectable()
@@ -37,7 +41,15 @@ export class HttpGate {
     };
   }
 
-  headersFor({ reason, details }: A2aError): OutgoingHttpHeaders {
+  /** Answers with an error in the form that every binding but JSON-RPC has. */
+  refuse(exchange: HttpExchange, thrown: unknown, headers?: OutgoingHttpHeaders): void {
+    const error = callerErrorOf(thrown);
+    exchange.sendJson(httpStatusOf(error), restErrorOf(error), { ...headers, ...this.headersFor(exchange, error) });
+  }
+
+  headersFor(exchange: HttpExchange, error: A2aError): OutgoingHttpHeaders {
+    if (error instanceof AgentElsewhere) return { location: this.paths.movedTo(error.agentId, exchange) };
+    const { reason, details } = error;
     const scheme = this.authenticator.scheme?.httpAuthSecurityScheme?.scheme;
     if (reason === 'UNAUTHENTICATED' && scheme) return { 'www-authenticate': scheme };
     return details.retryAfterSeconds ? { 'retry-after': `${details.retryAfterSeconds}` } : {};

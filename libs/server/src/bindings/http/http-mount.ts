@@ -15,6 +15,7 @@ import { CONTROLLERS, decorateController, escapeColonsForFastify, routesOf } fro
 import { HostRoutes } from './host-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
+import { routeLongIds } from './long-ids.js';
 import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
 import { dropTrailingSlash } from './trailing-slash.js';
@@ -62,11 +63,14 @@ export class HttpMount {
     this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
+    const served = routes.map(({ method, path }) => ({ method, path: this.paths.served(path) || '/' }));
     const pathsOf = (wanted: RequestMethod): string[] =>
-      routes.filter(({ method }) => method === wanted).map(({ path }) => this.paths.served(path) || '/');
+      served.filter(({ method }) => method === wanted).map(({ path }) => path);
     this.bodies.claim(pathsOf(RequestMethod.POST), pathsOf(RequestMethod.DELETE));
-    if (isFastify)
+    if (isFastify) {
       dropTrailingSlash(this.adapterHost.httpAdapter.getHttpServer() as Server, pathsOf(RequestMethod.POST));
+      routeLongIds(this.adapterHost.httpAdapter, served);
+    }
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
     this.console.register(this.adapterHost.httpAdapter);

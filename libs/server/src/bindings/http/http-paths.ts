@@ -49,6 +49,14 @@ export class HttpPaths {
     );
   }
 
+  /** The request's own path and query, below an agent's endpoint. It has no origin, so callers keep their credentials. */
+  movedTo(agentId: string, exchange: HttpExchange): string {
+    const { publicUrl } = this.settings;
+    const mount = publicUrl ? new URL(publicUrl).pathname : proxyPrefixOf(exchange) + this.mount;
+    const rest = exchange.incoming.url!.slice(this.mount.length);
+    return joinPath(mount, agentId) + rest.replace(/^\/(?=\?|$)/, '');
+  }
+
   private get isExcluded(): boolean {
     const { exclude = [] } = this.config.getGlobalPrefixOptions();
     return isRouteExcluded(exclude, joinPath(this.settings.path) || '/', RequestMethod.POST);

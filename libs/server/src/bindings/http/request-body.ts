@@ -1,6 +1,7 @@
 import { A2aError, ERROR_CODES, essenceOf, parseJson } from '@a2a/protocol';
 import type { IncomingMessage } from 'node:http';
 import readRawBody from 'raw-body';
+import { AgentElsewhere } from '../agent-elsewhere.js';
 import { RateLimited } from '../caller-error.js';
 import type { ClaimedBody } from './body-claim.js';
 
@@ -18,6 +19,7 @@ export class UnsupportedBodyType extends A2aError {
 }
 
 export function httpStatusOf(error: A2aError): number {
+  if (error instanceof AgentElsewhere) return 307;
   if (error instanceof RateLimited) return 429;
   return error instanceof UnsupportedBodyType ? 415 : ERROR_CODES[error.reason].http;
 }

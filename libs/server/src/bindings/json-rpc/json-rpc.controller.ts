@@ -1,5 +1,6 @@
 import type { A2aError } from '@a2a/protocol';
 import { Post, Req, Res } from '@nestjs/common';
+import { AgentElsewhere } from '../agent-elsewhere.js';
 import { callerErrorOf } from '../caller-error.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
@@ -42,11 +43,12 @@ export class JsonRpcController {
       });
     } catch (thrown) {
       const error = callerErrorOf(thrown);
-      exchange.sendJson(statusOf(error), errorReply(id, error), this.gate.headersFor(error));
+      exchange.sendJson(statusOf(error), errorReply(id, error), this.gate.headersFor(exchange, error));
     }
   }
 }
 
 function statusOf(error: A2aError): number {
-  return HTTP_LEVEL.has(error.reason) || error instanceof UnsupportedBodyType ? httpStatusOf(error) : 200;
+  const isAboutRequest = error instanceof UnsupportedBodyType || error instanceof AgentElsewhere;
+  return isAboutRequest || HTTP_LEVEL.has(error.reason) ? httpStatusOf(error) : 200;
 }

@@ -1,11 +1,9 @@
 import { A2aError, dialectFor, DIALECTS, type JsonObject, type Operation } from '@a2a/protocol';
 import { Delete, Get, Post, Req, Res } from '@nestjs/common';
-import { callerErrorOf } from '../caller-error.js';
 import { Dispatcher } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
-import { httpStatusOf } from '../http/request-body.js';
 import { SseGateway } from '../http/sse.gateway.js';
 import { extensionHeaders } from '../service-parameters.js';
 import { replyTypeFor, restErrorOf } from './rest-format.js';
@@ -96,8 +94,7 @@ export class RestController {
       if ('result' in reply) return exchange.sendJson(200, reply.result, { ...type, ...headers });
       void this.sse.send(exchange, reply.stream, { headers, results: ({ event }) => [event], error: restErrorOf });
     } catch (thrown) {
-      const error = callerErrorOf(thrown);
-      exchange.sendJson(httpStatusOf(error), restErrorOf(error), { ...type, ...this.gate.headersFor(error) });
+      this.gate.refuse(exchange, thrown, type);
     }
   }
 }

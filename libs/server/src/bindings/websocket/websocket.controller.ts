@@ -1,12 +1,9 @@
 import { A2aError, dialectFor } from '@a2a/protocol';
 import { Get, Inject, Req, Res } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { callerErrorOf } from '../caller-error.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
-import { httpStatusOf } from '../http/request-body.js';
-import { restErrorOf } from '../rest/rest-format.js';
 import { isUpgrade } from './upgrades.js';
 import { WebSocketGateway } from './websocket.gateway.js';
 
@@ -29,8 +26,7 @@ export class WebSocketController {
       const { version } = exchange;
       await this.gateway.accept(exchange, origin, version && dialectFor(version, this.settings.versions).version);
     } catch (thrown) {
-      const error = callerErrorOf(thrown);
-      exchange.sendJson(httpStatusOf(error), restErrorOf(error), this.gate.headersFor(error));
+      this.gate.refuse(exchange, thrown);
     }
   }
 

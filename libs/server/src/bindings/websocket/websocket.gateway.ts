@@ -1,5 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
+import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
 import type { WebSocketServer } from 'ws';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { DetachedGate } from '../detached-gate.js';
@@ -37,8 +38,7 @@ export class WebSocketGateway {
         origin,
         version,
         maxRequests: this.settings.limits.socketRequests,
-        // Each message is a request of its own to the guards: the handshake's, with the message for a body.
-        admit: (body) => this.gate.admit(Object.assign(Object.create(request) as object, { body }), response),
+        admit: (body) => this.gate.admit(messageRequestOf(request, body), response),
         dispatcher: this.dispatcher,
       });
       this.sessions.add(session);
@@ -66,4 +66,9 @@ export class WebSocketGateway {
       handleProtocols: () => SUBPROTOCOL,
     });
   }
+}
+
+/** Each message is a request of its own: the handshake's, with the message for a body and none of its scoped providers. */
+function messageRequestOf(handshake: object, body: unknown): object {
+  return Object.assign(Object.create(handshake, { [REQUEST_CONTEXT_ID]: { value: undefined } }) as object, { body });
 }
