@@ -8,10 +8,10 @@ import { startAgents } from './fixtures.js';
 
 /** None is a URL, so a spoiled webhook leads nowhere. */
 const JUNK = [
-  ...[undefined, null, true, 0, -1, 1.5, 2 ** 31 - 1, 2 ** 53, 1e308],
-  ...['', ' ', '0', '\u0000', '\ud800', 'a\r\nb', "'\\%", 'é😀', '__proto__', 'x'.repeat(256), 'x'.repeat(9000)],
-  ...[[], [null], [[]], ['\u0000'], {}, { toString: 1 }, { '\u0000': '\ud800' }, JSON.parse('{"__proto__":1}')],
-];
+  [undefined, null, true, 0, -1, 1.5, 2 ** 31 - 1, 2 ** 53, 1e308],
+  ['', ' ', '0', '\u0000', '\ud800', 'a\r\nb', "'\\%", 'é😀', '__proto__', 'x'.repeat(256), 'x'.repeat(9000)],
+  [[], [null], [[]], ['\u0000'], {}, { toString: 1 }, { '\u0000': '\ud800' }, JSON.parse('{"__proto__":1}')],
+].flat();
 
 type Requests = Record<string, object>;
 

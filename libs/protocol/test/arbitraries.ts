@@ -80,8 +80,10 @@ export function events(part: fc.Arbitrary<Part>): fc.Arbitrary<StreamResponse> {
   );
 }
 
+type Slot = [holder: Record<string, unknown>, key: string];
+
 /** Every object and array in a value, with each of its keys. */
-export function slotsOf(value: any): [any, string][] {
+export function slotsOf(value: unknown): Slot[] {
   if (typeof value !== 'object' || value === null) return [];
-  return Object.keys(value).flatMap((key): [any, string][] => [[value, key], ...slotsOf(value[key])]);
+  return Object.entries(value).flatMap(([key, inner]): Slot[] => [[value as Slot[0], key], ...slotsOf(inner)]);
 }
