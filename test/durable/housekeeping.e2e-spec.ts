@@ -83,7 +83,7 @@ skipUnless(hasPostgres, describe)('housekeeping', () => {
   );
 });
 
-it('the embedded database is vacuumed, since it has no autovacuum', async () => {
+it('the embedded database is vacuumed and checkpointed, since it does neither by itself', async () => {
   const { app, rpc, close } = await startAppOn('embedded', { providers, options: { retention: { eventsMs: 300 } } });
   try {
     await rpc.send('hello');
@@ -91,7 +91,14 @@ it('the embedded database is vacuumed, since it has no autovacuum', async () => 
       name: 'counted',
       text: "SELECT FROM pg_class WHERE oid = 'a2a.task'::regclass AND reltuples = 1",
     };
-    await until(async () => (await app.get(Database).query(counted)).length);
+    const database = app.get(Database);
+    await until(async () => (await database.query(counted)).length);
+    const [{ lsn }] = await database.query<{ lsn: string }>({
+      name: 'lsn',
+      text: 'SELECT pg_current_wal_lsn() AS lsn',
+    });
+    const passed = { name: 'passed', text: 'SELECT FROM pg_control_checkpoint() WHERE redo_lsn > $1' };
+    await until(async () => (await database.query(passed, [lsn])).length);
   } finally {
     await close();
   }

@@ -49,9 +49,14 @@ export class Housekeeper {
     if (this.database.server.kind === 'embedded') await this.vacuum();
   }
 
-  /** The embedded database has no autovacuum, so the space of deleted rows would never be used again. */
+  /**
+   * The embedded database has no autovacuum and no checkpointer, so neither the space of deleted rows nor that of its
+   * write-ahead log would be used again. It starts in the second round, which spares the boot and still serves short runs.
+   */
   private async vacuum(): Promise<void> {
-    if (++this.rounds % ROUNDS_PER_VACUUM === 0) await this.query('VACUUM');
+    if (this.rounds++ % ROUNDS_PER_VACUUM !== 1) return;
+    await this.query('VACUUM');
+    await this.query('CHECKPOINT');
   }
 
   private async fold(key: string): Promise<void> {
