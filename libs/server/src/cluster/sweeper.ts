@@ -4,6 +4,7 @@ import { Routine } from '../concurrency/routine.js';
 import { Database, type Statement } from '../database/database.js';
 import { skillQueueName, TaskJobs } from '../queues/task-jobs.js';
 import { TaskRecovery } from '../runs/task-recovery.js';
+import { TaskWorker } from '../runs/task.worker.js';
 import { findOrphans, findOverdueQuestions, SWEEP_PAGE, takeUnclaimed } from '../store/sql/sweep.sql.js';
 import type { TaskHead } from '../store/task-record.js';
 import { Membership } from './membership.js';
@@ -22,6 +23,7 @@ export class Sweeper {
     private readonly reconciler: Reconciler,
     private readonly recovery: TaskRecovery,
     private readonly jobs: TaskJobs,
+    private readonly worker: TaskWorker,
     membership: Membership,
   ) {
     membership.deaths.subscribe(() => this.onDeath());
@@ -39,8 +41,11 @@ export class Sweeper {
     await this.each(findOrphans, (task) => this.recovery.recover(task, 'takeover'));
     await this.each(findOverdueQuestions, (task) => this.recovery.fail(task, 'No answer came in time', 'expiry'));
     await this.reconciler.reconcile();
-    // Not awaited, so that a queue backend which is away holds up nothing else.
-    await this.each(takeUnclaimed, async (task) => void this.jobs.enqueue(task));
+    await this.each(takeUnclaimed, async (task) => {
+      this.worker.cover(task);
+      // Not awaited, so that a queue backend which is away holds up nothing else.
+      void this.jobs.enqueue(task);
+    });
   }
 
   private async each(statement: Statement, settle: (task: TaskHead) => Promise<unknown>): Promise<void> {

@@ -17,7 +17,8 @@ export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig =
     migrationsTableName: 'migration',
     installExtensions: false,
     poolErrorHandler: () => {},
-    extra: { ...config, ...extra },
+    // TypeORM gives a connection back to the pool after its query timed out. Only in pipeline mode does `pg` cut it.
+    extra: { ...config, ...extra, pipeline: extra.query_timeout !== undefined },
   });
 }
 

@@ -1,4 +1,5 @@
 import {
+  A2aError,
   DIALECTS,
   Fields,
   isActive,
@@ -54,7 +55,8 @@ export class TaskClient {
   ) {}
 
   send(content: Content, { skillId, contextId, ...options }: SendOptions = {}): Promise<Task> {
-    return this.sendMessage(content, { contextId }, { ...options, metadata: { ...options.metadata, skillId } });
+    const metadata = skillId === undefined ? options.metadata : Object.assign({}, options.metadata, { skillId });
+    return this.sendMessage(content, { contextId }, Object.assign(options, { metadata }));
   }
 
   answer(taskId: string, content: Content, options: AnswerOptions = {}): Promise<Task> {
@@ -73,7 +75,7 @@ export class TaskClient {
     return this.engine.tasks.cancel(this.call, await this.checked('cancel', { id }));
   }
 
-  /** The task as it is now, and then each of its events. */
+  /** The task as it is now, and then each of its events. It throws if it is cut short. */
   async *follow(id: string, { untilEnd = true, signal }: FollowOptions = {}): AsyncGenerator<StreamResponse> {
     const request = await this.checked('subscribe', { id });
     const stream = await this.engine.tasks.subscribe(this.call, request, { untilEnd: true });
@@ -82,14 +84,17 @@ export class TaskClient {
     try {
       signal?.throwIfAborted();
       for await (const batch of stream) {
-        for (const { event } of batch) {
+        for (const { event, final } of batch) {
           // Other followers are given the same objects.
           yield asJson(event);
           const status = (event.task ?? event.statusUpdate)?.status;
-          if (!untilEnd && status && !isActive(status.state)) return;
+          if (final || (!untilEnd && status && !isActive(status.state))) return;
         }
       }
       signal?.throwIfAborted();
+      // This throws if the task was deleted.
+      await this.get(id, { historyLength: 0 });
+      throw A2aError.unavailable('The agent is shutting down, and the task has not ended');
     } finally {
       close();
       signal?.removeEventListener('abort', close);

@@ -8,6 +8,7 @@ import { SETTINGS, type Settings } from '../options/module.options.js';
 import { Queues } from '../queues/queues.js';
 import { skillQueueName, type TaskJob } from '../queues/task-jobs.js';
 import type { Skill } from '../skills/skill.js';
+import type { TaskHead } from '../store/task-record.js';
 import { TaskWriter } from '../store/task.writer.js';
 import { TaskRunner } from './task.runner.js';
 import { WorkerSlot } from './worker-slot.js';
@@ -37,6 +38,7 @@ export class TaskWorker {
   private readonly slots: Slots;
   private readonly quarantine = new Slots(1);
   private lanes: Lane[] = [];
+  private started = false;
   private stopping = false;
 
   constructor(
@@ -55,6 +57,14 @@ export class TaskWorker {
 
   start(): void {
     this.lanes = this.registry.skills.filter(({ options }) => options.durable).map((skill) => this.laneFor(skill));
+    this.started = true;
+  }
+
+  /** For a queued task. If its skill has been made plain since, nothing else would empty that queue. */
+  cover({ agent, skill: id }: TaskHead): void {
+    const skill = this.registry.agents.get(agent)?.skills.get(id);
+    if (!skill || !this.started || this.stopping || this.lanes.some((lane) => lane.skill === skill)) return;
+    this.lanes.push(this.laneFor(skill));
   }
 
   /** Takes no more jobs. */
