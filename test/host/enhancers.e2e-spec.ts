@@ -21,7 +21,7 @@ import { IsInt } from 'class-validator';
 import { A2aService, AgentSkill, TaskContext, TaskState, textOf, type SkillRequest } from 'nest-a2a';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { map, of, timeout } from 'rxjs';
-import { logs, startApp, type TestApp } from '../support/app.js';
+import { startApp, type TestApp } from '../support/app.js';
 import { eventsOf, gate, message, outputOf, until, type RpcCaller } from '../support/index.js';
 
 const seen: string[] = [];
@@ -90,10 +90,6 @@ class Skills {
   guarded(_: string, task: TaskContext) {
     return task.answer ? 'done' : task.inputRequired('Sure?');
   }
-
-  @AgentSkill({ id: 'unguarded', description: 'd' })
-  @Roles('admin')
-  unguarded() {}
 
   @AgentSkill({ id: 'scoped', description: 'd', scopes: ['read', 'write'] })
   scoped() {}
@@ -280,10 +276,17 @@ describe('a skill as a Nest handler', () => {
     expect(globalCalls).toEqual(['guard', 'interceptor']);
   });
 
-  it('warns of a mark that only a global guard would read', () => {
-    expect(logs.filter((line) => line.includes('global guards do not see'))).toEqual([
-      expect.stringContaining('Skills.unguarded is marked "role"'),
-    ]);
+  it.each([
+    ['"role"', Roles('admin')],
+    ['through Reflector', Reflector.createDecorator<string>()('admin')],
+  ])('stops the boot for a skill marked %s, which only a global guard would read', async (name, Mark) => {
+    class Unguarded {
+      @AgentSkill({ id: 'unguarded', description: 'd' })
+      @Mark
+      run() {}
+    }
+    const providers = [Unguarded, { provide: APP_GUARD, useClass: RolesGuard }];
+    await expect(startApp({ providers })).rejects.toThrow(`Unguarded.run is marked ${name}`);
   });
 
   it("gives a worker the pipe's instance, and the caller its refusal", async () => {

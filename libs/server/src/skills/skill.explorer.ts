@@ -1,4 +1,4 @@
-import { Injectable, Logger, type Type } from '@nestjs/common';
+import { Injectable, type Type } from '@nestjs/common';
 import { SCOPE_OPTIONS_METADATA } from '@nestjs/common/constants.js';
 import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer } from '@nestjs/core';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
@@ -20,12 +20,12 @@ export interface DeclaredSkill {
 
 /** The names under which hosts mark who may call a handler. */
 const ACCESS_MARK = /role|permission|scope|polic|abilit/i;
+/** `Reflector.createDecorator()` makes up a name, so its mark could be one of those. */
+const UNNAMED_MARK = /^[\da-f]{21}$/;
 
 /** Finds the skills that the application's providers declare. */
 @Injectable()
 export class SkillExplorer {
-  private readonly logger = new Logger('A2aSkills');
-
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
@@ -69,17 +69,22 @@ export class SkillExplorer {
       const origin = `${instance.constructor.name}.${name}`;
       const enhanced = new EnhancedMethod(wrapper, name);
       if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
-      if (!enhanced.hasGuards) this.warnOfUnreadMarks(origin, [instance.constructor, method]);
+      if (!enhanced.hasGuards) this.assertNoUnreadMarks(origin, [instance.constructor, method], enhanced);
       return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
     });
   }
 
   /** A global guard sees the A2A route as its handler, so `@Roles()` on a skill would protect nothing. */
-  private warnOfUnreadMarks(origin: string, targets: object[]): void {
+  private assertNoUnreadMarks(origin: string, targets: object[], { hasInterceptors }: EnhancedMethod): void {
     if (this.config.getGlobalGuards().length + this.config.getGlobalRequestGuards().length === 0) return;
     const keys = targets.flatMap((target) => Reflect.getMetadataKeys(target).map(String));
     const mark = keys.find((key) => ACCESS_MARK.test(key) && key !== SCOPE_OPTIONS_METADATA);
-    if (mark) this.logger.warn(`${origin} is marked "${mark}", which global guards do not see. Add @UseGuards() to it`);
+    const isUnnamed = !hasInterceptors && keys.some((key) => UNNAMED_MARK.test(key));
+    if (!mark && !isUnnamed) return;
+    throw new Error(
+      `${origin} is marked ${mark ? `"${mark}"` : 'through Reflector.createDecorator()'}, which global guards do not see on a skill. ` +
+        'Add @UseGuards() with the guard that reads the mark, or remove the mark',
+    );
   }
 }
 

@@ -61,6 +61,10 @@ export class EnhancedMethod {
     return this.guards.length > 0;
   }
 
+  get hasInterceptors(): boolean {
+    return this.interceptors.length > 0;
+  }
+
   get hasPipes(): boolean {
     return this.pipes.length > 0;
   }
