@@ -270,23 +270,31 @@ describe('a skill as a Nest handler', () => {
     expect(seen).toEqual(['guard', 'pipe', 'run pens 2', 'run pens 2', 'guard', 'pipe', 'run pens 2']);
   });
 
-  it('runs the global enhancers once', async () => {
+  it('runs the global enhancers once for a skill without a mark', async () => {
     globalCalls.length = 0;
-    await admin.send('hi', { skill: 'whole' });
+    await admin.send('hi', { skill: 'scoped' });
     expect(globalCalls).toEqual(['guard', 'interceptor']);
   });
 
-  it.each([
-    ['"role"', Roles('admin')],
-    ['through Reflector', Reflector.createDecorator<string>()('admin')],
-  ])('stops the boot for a skill marked %s, which only a global guard would read', async (name, Mark) => {
-    class Unguarded {
-      @AgentSkill({ id: 'unguarded', description: 'd' })
-      @Mark
+  it.each([Scope.DEFAULT, Scope.REQUEST])("shows a skill's mark to a global guard of scope %i", async (scope) => {
+    const OnlyFor = Reflector.createDecorator<string>();
+    class OwnerGuard {
+      canActivate(context: ExecutionContext) {
+        const owner = new Reflector().get(OnlyFor, context.getHandler());
+        return !owner || owner === context.switchToHttp().getRequest().user.id;
+      }
+    }
+    class Marked {
+      @AgentSkill({ id: 'marked', description: 'd' })
+      @OnlyFor('owner')
       run() {}
     }
-    const providers = [Unguarded, { provide: APP_GUARD, useClass: RolesGuard }];
-    await expect(startApp({ providers })).rejects.toThrow(`Unguarded.run is marked ${name}`);
+    const { rpc, close } = await startApp({
+      options: { auth: { bearer: { owner: 'one', other: 'two' } } },
+      providers: [Marked, { provide: APP_GUARD, useClass: OwnerGuard, scope }],
+    });
+    const statuses = await Promise.all(['one', 'two'].map((token) => statusOf(rpc.as(token), 'hi'))).finally(close);
+    expect(statuses).toEqual([200, 403]);
   });
 
   it("gives a worker the pipe's instance, and the caller its refusal", async () => {

@@ -1,5 +1,4 @@
 import { Injectable, type Type } from '@nestjs/common';
-import { SCOPE_OPTIONS_METADATA } from '@nestjs/common/constants.js';
 import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer } from '@nestjs/core';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
@@ -17,11 +16,6 @@ export interface DeclaredSkill {
   /** The module that provides it. */
   module?: object;
 }
-
-/** The names under which hosts mark who may call a handler. */
-const ACCESS_MARK = /role|permission|scope|polic|abilit/i;
-/** `Reflector.createDecorator()` makes up a name, so its mark could be one of those. */
-const UNNAMED_MARK = /^[\da-f]{21}$/;
 
 /** Finds the skills that the application's providers declare. */
 @Injectable()
@@ -67,24 +61,10 @@ export class SkillExplorer {
       const options: unknown = Reflect.getMetadata(AGENT_SKILL, method);
       if (options === undefined) return [];
       const origin = `${instance.constructor.name}.${name}`;
-      const enhanced = new EnhancedMethod(wrapper, name);
+      const enhanced = new EnhancedMethod(wrapper, name, this.config);
       if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
-      if (!enhanced.hasGuards) this.assertNoUnreadMarks(origin, [instance.constructor, method], enhanced);
       return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
     });
-  }
-
-  /** A global guard sees the A2A route as its handler, so `@Roles()` on a skill would protect nothing. */
-  private assertNoUnreadMarks(origin: string, targets: object[], { hasInterceptors }: EnhancedMethod): void {
-    if (this.config.getGlobalGuards().length + this.config.getGlobalRequestGuards().length === 0) return;
-    const keys = targets.flatMap((target) => Reflect.getMetadataKeys(target).map(String));
-    const mark = keys.find((key) => ACCESS_MARK.test(key) && key !== SCOPE_OPTIONS_METADATA);
-    const isUnnamed = !hasInterceptors && keys.some((key) => UNNAMED_MARK.test(key));
-    if (!mark && !isUnnamed) return;
-    throw new Error(
-      `${origin} is marked ${mark ? `"${mark}"` : 'through Reflector.createDecorator()'}, which global guards do not see on a skill. ` +
-        'Add @UseGuards() with the guard that reads the mark, or remove the mark',
-    );
   }
 }
 

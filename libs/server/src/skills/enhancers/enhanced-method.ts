@@ -13,11 +13,13 @@ import {
   PARAMTYPES_METADATA,
   PIPES_METADATA,
 } from '@nestjs/common/constants.js';
+import type { ApplicationConfig } from '@nestjs/core';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { guardsAllow } from '../../auth/host.auth.js';
 import type { TaskContext } from '../task-context.js';
 import { filtered } from './filtering.js';
+import { globalGuardsFor } from './global-guards.js';
 import { Interception } from './interception.js';
 import { RecordedResponse } from './recorded-response.js';
 import { enhancerFor, instanceFor, isScoped, type InstanceFor } from './scoped-instances.js';
@@ -40,13 +42,17 @@ export class EnhancedMethod {
   constructor(
     private readonly wrapper: InstanceWrapper<object>,
     name: string,
+    config: ApplicationConfig,
   ) {
     const { controllers, providers } = wrapper.host!;
     this.type = wrapper.instance.constructor as Type;
     this.method = (this.type.prototype as Record<string, Method>)[name];
     this.inputType = (Reflect.getMetadata(PARAMTYPES_METADATA, wrapper.instance, name) as Type[] | undefined)?.[0];
     this.instance = instanceFor(wrapper, controllers.get(wrapper.token) === wrapper ? controllers : providers);
-    this.guards = this.declared(GUARDS_METADATA);
+    this.guards = [
+      ...globalGuardsFor([this.type, this.method], config),
+      ...this.declared<CanActivate>(GUARDS_METADATA),
+    ];
     this.pipes = this.declared(PIPES_METADATA);
     this.interceptors = this.declared(INTERCEPTORS_METADATA);
     this.filters = this.declared(EXCEPTION_FILTERS_METADATA);
@@ -55,14 +61,6 @@ export class EnhancedMethod {
   /** If not, the method can simply be called. */
   get isNeeded(): boolean {
     return isScoped(this.wrapper) || [this.guards, this.pipes, this.interceptors, this.filters].flat().length > 0;
-  }
-
-  get hasGuards(): boolean {
-    return this.guards.length > 0;
-  }
-
-  get hasInterceptors(): boolean {
-    return this.interceptors.length > 0;
   }
 
   get hasPipes(): boolean {
