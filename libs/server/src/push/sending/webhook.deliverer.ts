@@ -26,7 +26,11 @@ export class WebhookDeliverer {
     const cursor: Cursor = { deliveredSeq: webhook.deliveredSeq, pendingSeq: null, unsent: null, attempts: 0 };
     let { attempts, failingForMs } = webhook;
     for await (const { lastSeq, notifications, isIncrement } of this.parcelsOf(webhook)) {
-      if (isIncrement && !(await this.store.save(webhook, { ...cursor, pendingSeq: lastSeq, keep: true }))) return;
+      if (notifications.length > 0 && webhook.unsent === null) {
+        // A whole Task is stored too. If a successor sent a newer one, this attempt could arrive after it and undo it.
+        const unsent = isIncrement ? null : JSON.stringify(notifications);
+        if (!(await this.store.save(webhook, { ...cursor, pendingSeq: lastSeq, unsent, keep: true }))) return;
+      }
       for (const [index, notification] of notifications.entries()) {
         if (!isHeld()) return;
         const failure = await this.sender.attempt(webhook, url, notification);
