@@ -43,7 +43,8 @@ skipUnless(hasPostgres, describe)('workers', () => {
         await hogging.opened;
         const tasks = [await api.rpc.start('', { skill: 'low' }), await api.rpc.start('', { skill: 'high' })];
         const high = worker.app.get(Queues).queue('a2a.default.high');
-        await until(async () => (await high.getJob(`${tasks[1].id}_1`))?.attemptsStarted);
+        // A job that was taken and is waiting again has been given back, so its task is in line for a slot.
+        await until(async () => (await high.getWaiting())[0]?.attemptsStarted);
 
         release.open();
         for (const { id } of tasks) await api.rpc.untilState(id, TaskState.Completed);
