@@ -1,6 +1,7 @@
 import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
+import { keepShapesStable } from './express-shapes.js';
 
 /** What the host's middleware and guards find on the request afterwards. */
 export interface ClaimedBody {
@@ -57,6 +58,7 @@ export class BodyClaim {
     const adapter = this.adapterHost.httpAdapter;
     if (adapter.getType() === 'express') {
       this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
+      keepShapesStable(adapter.getHttpServer() as Server, this.isClaimed);
       return;
     }
     const fastify = adapter.getInstance<FastifyRoutes>();
@@ -69,8 +71,11 @@ export class BodyClaim {
     });
   }
 
+  private readonly isClaimed = ({ method, url }: IncomingMessage): boolean =>
+    method === 'POST' && this.pattern?.test(url!.split('?', 1)[0]) === true;
+
   private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
-    if (request.method !== 'POST' || !this.pattern?.test(request.url!.split('?', 1)[0])) return next();
+    if (!this.isClaimed(request)) return next();
     void this.read(request).then((claimed) => {
       Object.assign(request, claimed);
       // The host's parser passes over a request without a type, or it would read the rest of one that was refused.

@@ -24,22 +24,25 @@ export function httpStatusOf(error: A2aError): number {
   return error instanceof UnsupportedBodyType ? 415 : ERROR_CODES[error.reason].http;
 }
 
-const bodies = new WeakMap<IncomingMessage, RequestBody>();
+/** On the request and not in a WeakMap, whose entries make each garbage collection slower. */
+export const CAPTURED_BODY = Symbol('A2A body');
 
-export async function captureBody(request: IncomingMessage, limit: number): Promise<ClaimedBody> {
+type Captured = IncomingMessage & { [CAPTURED_BODY]?: RequestBody };
+
+export async function captureBody(request: Captured, limit: number): Promise<ClaimedBody> {
   try {
     const rawBody = await readRawBody(request, { limit, length: request.headers['content-length'] });
     const json = jsonOf(request, rawBody);
-    bodies.set(request, { json });
+    request[CAPTURED_BODY] = { json };
     return { body: json, rawBody };
   } catch (error) {
-    bodies.set(request, { error: refusalOf(error, limit) });
+    request[CAPTURED_BODY] = { error: refusalOf(error, limit) };
     return {};
   }
 }
 
-export function capturedBody(request: IncomingMessage): RequestBody {
-  return bodies.get(request) ?? {};
+export function capturedBody(request: Captured): RequestBody {
+  return request[CAPTURED_BODY] ?? {};
 }
 
 function jsonOf({ headers }: IncomingMessage, bytes: Buffer): unknown {
