@@ -1,4 +1,5 @@
 import type { CanActivate } from '@nestjs/common';
+import { GUARDS_METADATA } from '@nestjs/common/constants.js';
 import type { ApplicationConfig } from '@nestjs/core';
 import { instanceFor, type InstanceFor } from './scoped-instances.js';
 
@@ -12,8 +13,16 @@ const FRAMEWORK_KEY = /^(__\w+__|(design|self|optional|scope|a2a):.+|swagger\/.+
 export function globalGuardsFor(targets: object[], config: ApplicationConfig): InstanceFor<CanActivate>[] {
   const keys = targets.flatMap((target) => Reflect.getMetadataKeys(target).map(String));
   if (keys.every((key) => FRAMEWORK_KEY.test(key))) return [];
+  // One that the skill names itself would run twice, and a throttler would count twice.
+  const own = new Set(targets.flatMap((target) => (Reflect.getMetadata(GUARDS_METADATA, target) ?? []) as unknown[]));
   return [
-    ...config.getGlobalGuards().map((guard) => () => guard),
-    ...config.getGlobalRequestGuards().map((wrapper) => instanceFor<CanActivate>(wrapper, wrapper.host!.injectables)),
+    ...config
+      .getGlobalGuards()
+      .filter((guard) => !own.has(guard.constructor))
+      .map((guard) => () => guard),
+    ...config
+      .getGlobalRequestGuards()
+      .filter(({ metatype }) => !own.has(metatype))
+      .map((wrapper) => instanceFor<CanActivate>(wrapper, wrapper.host!.injectables)),
   ];
 }
