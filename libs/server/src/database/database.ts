@@ -8,6 +8,7 @@ import { SETTINGS, type Settings } from '../options/module.options.js';
 import { dataSourceFor, isMigrated, migrateServer } from './migrate.js';
 import { isPassingFailure } from './outage.js';
 import { reachServer, sessionConfig, type PostgresServer } from './server.js';
+import { withBinaryTextArrays } from './text-arrays.js';
 
 /** SQL that is prepared once per connection under its name. It must find its rows through an index. */
 export interface Statement {
@@ -26,6 +27,9 @@ const LOCK_LIMITS = "SET lock_timeout = '5s'; SET idle_in_transaction_session_ti
 
 // A plan is made once and kept, so one that was made while a table was small must still suit it when it is large.
 const LASTING_PLANS = 'SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off;';
+
+// With less, a batch that holds a large payload is sorted through temporary files.
+const BATCH_MEMORY = "SET work_mem = '64MB';";
 
 /** This process's connections. While the server is away, every query fails with a retryable A2aError. */
 @Injectable()
@@ -50,7 +54,10 @@ export class Database {
       await migrateServer(this.server);
     }
     // Commits have a pool of their own, so that no listing or clean-up stands in their way.
-    this.pool = new pg.Pool({ ...this.server.config, ...sessionConfig(this.server, LOCK_LIMITS + LASTING_PLANS) });
+    this.pool = new pg.Pool({
+      ...this.server.config,
+      ...sessionConfig(this.server, LOCK_LIMITS + LASTING_PLANS + BATCH_MEMORY),
+    });
     this.pool.on('error', () => {});
   }
 
@@ -63,7 +70,11 @@ export class Database {
 
   async query<Row = never>({ name, text }: Statement, values: unknown[] = []): Promise<Row[]> {
     if (!this.pool) throw notOpen();
-    const statement = { name: this.server.kind === 'direct' ? name : undefined, text, values };
+    const statement = {
+      name: this.server.kind === 'direct' ? name : undefined,
+      text,
+      values: withBinaryTextArrays(text, values),
+    };
     return (await this.reporting(this.pool.query(statement))).rows as Row[];
   }
 
