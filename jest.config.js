@@ -3,6 +3,9 @@ export default {
   testRegex: '[.-]spec\\.ts$',
   testTimeout: 60_000,
   maxConcurrency: 12,
+  // Many tests wait on real processes. Jest never frees ES modules, so a worker is replaced as it grows.
+  maxWorkers: 2,
+  workerIdleMemoryLimit: '900MB',
   globalSetup: '<rootDir>/dist/test/support/global-setup.js',
   globalTeardown: '<rootDir>/dist/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],

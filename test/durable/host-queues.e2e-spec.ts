@@ -31,7 +31,7 @@ class EarlyUser implements OnModuleInit {
 }
 
 describe("a skill's queue", () => {
-  it.concurrent.each(SETUPS)('can be injected, even for a start-up hook (%s)', async (where) => {
+  it.each(SETUPS)('can be injected, even for a start-up hook (%s)', async (where) => {
     const agent = await startAppOn(where, {
       imports: [A2aModule.registerQueue({ skill: 'audit' })],
       providers: [audit, Backlog, EarlyUser],
