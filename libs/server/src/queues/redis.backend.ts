@@ -1,6 +1,9 @@
 import { createRedisBackendFactory, RedisConnection, type ConnectionOptions } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
+import { once } from 'node:events';
 import type { QueueBackend } from './queue-backend.js';
+
+const CONNECT_MS = 2000;
 
 /** Whatever the host chose for its own commands, these wait for Redis and reconnect within a second of its return. */
 const PATIENT = {
@@ -32,7 +35,8 @@ export function redisBackend(given: ConnectionOptions, prefix: string): QueueBac
     // Redis wakes one worker for a job. If that one is frozen, full or stopping, the others look within a second.
     options: { connection, prefix, drainDelay: 1 },
     async ping() {
-      if (own && own.status !== 'ready') throw new Error('Redis is not connected');
+      // Pings would pile up while Redis is away. One that is connecting, as just after boot, gets to try.
+      if (own && own.status !== 'ready') await once(own, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) });
       return connection.ping();
     },
     close: () => own?.disconnect(),
