@@ -30,14 +30,14 @@ skipUnless(canStartPostgres && canStartRedis, describe)('a short fault trial', (
     },
   );
 
-  const broken = { tasks: 400, rounds: 2, patienceMs: 12_000 };
+  const broken = { tasks: 100, rounds: 1, slowdown: 20, patienceMs: 10_000 };
 
-  it.concurrent('finds ended tasks that change once fencing is removed', async () => {
+  it('finds ended tasks that change once fencing is removed', async () => {
     const { violations } = await trial({ ...broken, sabotage: 'fencing', faults: ['freeze'] });
     expect(violations.map(({ rule }) => rule)).toContain('an ended task never changes');
   });
 
-  it.concurrent('finds tasks that never end once the sweep is removed', async () => {
+  it('finds tasks that never end once the sweep is removed', async () => {
     const { violations, counts } = await trial({ ...broken, sabotage: 'sweep', faults: ['kill-worker'] });
     expect(violations.map(({ rule }) => rule)).toContain('every task ends');
     // Otherwise they might only have been slow.

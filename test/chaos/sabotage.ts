@@ -3,17 +3,15 @@ import { join } from 'node:path';
 
 /** Edits to the built product, each of which takes one guarantee's mechanism away. */
 export const SABOTAGE = {
-  fencing: {
-    file: 'dist/libs/server/src/store/sql/append.sql.js',
-    sound: 't.epoch = item.epoch AND t.seq = item.previous_seq',
-    broken: 'true',
-  },
-  sweep: {
-    file: 'dist/libs/server/src/cluster/sweeper.js',
-    sound: 'async sweep() {',
-    broken: 'async sweep() { return;',
-  },
-};
+  fencing: [
+    ['store/sql/append.sql.js', 't.epoch = item.epoch AND t.seq = item.previous_seq', 'true'],
+    // The log's primary key is a second fence.
+    ['store/sql/append.sql.js', 'OR watched_by IS NOT NULL)', 'OR watched_by IS NOT NULL) ON CONFLICT DO NOTHING'],
+    // A run that hears of its new epoch in time has no need of a fence.
+    ['runs/task-run.js', 'stop(kind) {', 'stop(kind) { return;'],
+  ],
+  sweep: [['cluster/sweeper.js', 'async sweep() {', 'async sweep() { return;']],
+} satisfies Record<string, [file: string, sound: string, broken: string][]>;
 
 export type SabotageName = keyof typeof SABOTAGE;
 
@@ -21,8 +19,10 @@ export type SabotageName = keyof typeof SABOTAGE;
 export function copyBroken(name: SabotageName, folder: string): void {
   for (const path of ['package.json', 'dist/libs', 'dist/test']) cpSync(path, join(folder, path), { recursive: true });
   symlinkSync(realpathSync('node_modules'), join(folder, 'node_modules'));
-  const { file, sound, broken } = SABOTAGE[name];
-  const code = readFileSync(file, 'utf8');
-  if (!code.includes(sound)) throw new Error(`Cannot break ${name}: ${file} no longer holds "${sound}"`);
-  writeFileSync(join(folder, file), code.replace(sound, broken));
+  for (const [file, sound, broken] of SABOTAGE[name]) {
+    const path = join(folder, 'dist/libs/server/src', file);
+    const code = readFileSync(path, 'utf8');
+    if (!code.includes(sound)) throw new Error(`Cannot break ${name}: ${file} no longer holds "${sound}"`);
+    writeFileSync(path, code.replace(sound, broken));
+  }
 }

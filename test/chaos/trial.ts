@@ -28,6 +28,8 @@ export interface TrialOptions {
   patienceMs: number;
   /** Ends the trial early. Whatever is unfinished by then counts against it. */
   signal: AbortSignal;
+  /** Makes each task take this many times as long, so that a fault is sure to find some running. */
+  slowdown?: number;
   sabotage?: SabotageName;
   onFault?(name: FaultName, tasksSent: number): void;
 }
@@ -65,8 +67,8 @@ export async function runTrial(options: TrialOptions): Promise<Verdict> {
 }
 
 async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
-  const { seed, tasks, rounds, patienceMs, signal } = options;
-  const plans = planTasks(tasks, new Random(`${seed} tasks`));
+  const { seed, tasks, rounds, patienceMs, signal, slowdown = 1 } = options;
+  const plans = planTasks(tasks, new Random(`${seed} tasks`), slowdown);
   const random = new Random(`${seed} faults`);
   const faults = options.faults.filter((name) => stage.redis || name !== 'crash-redis');
   const dealings: Dealings[] = [];
@@ -99,7 +101,7 @@ async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
   for (const [round, name] of scheduleFaults(faults, rounds, random).entries()) {
     await sendUpTo(round + 0.6);
     if (signal.aborted) break;
-    await tasksAreRunning(stage);
+    await tasksAreRunning(stage, 1000 * slowdown);
     options.onFault?.(name, dealings.length);
     await Promise.all([FAULTS[name](stage, random), sendUpTo(round + 1)]);
   }
@@ -108,10 +110,10 @@ async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
 }
 
 /** A fault that strikes an idle stage proves nothing, so it waits a moment for both workers to be busy. */
-async function tasksAreRunning({ database }: Stage): Promise<void> {
+async function tasksAreRunning({ database }: Stage, waitMs: number): Promise<void> {
   const owners = `
     SELECT DISTINCT process_id FROM a2a.task WHERE durable AND process_id IN (SELECT id FROM a2a.process)`;
-  await until(async () => (await database.query(owners)).length >= 2, 1000).catch(() => {});
+  await until(async () => (await database.query(owners)).length >= 2, waitMs).catch(() => {});
 }
 
 function webhooksAreTold({ notices }: Stage, dealings: Dealings[]): boolean {
