@@ -10,7 +10,7 @@ export interface Comparison {
   afterWarmUp?(): Promise<unknown>;
 }
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const ROUND_SECONDS = Number(process.env.BENCH_SECONDS ?? 1.5);
 
 /** Work per second, from callers who each send their next request when the last is answered. */

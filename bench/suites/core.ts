@@ -16,7 +16,10 @@ export const core: Suite = async (stage, report) => {
     inMemoryAtLeast?: number,
   ): Promise<void> {
     const [ours, postgres, memory] = await Promise.all(agents.map(async (agent) => workFor(agent)));
-    const rates = await compareRates({ ours, postgres, memory }, { callers, afterWarmUp: stage.analyze });
+    const rates = await compareRates(
+      { ours, postgres, memory },
+      { callers, rounds: callers === 64 ? 7 : undefined, afterWarmUp: stage.analyze },
+    );
     const inMemoryTarget = inMemoryAtLeast === undefined ? undefined : { atLeast: inMemoryAtLeast };
     report.ratio(title, unit, rates.ours, [SDK, rates.postgres], { atLeast });
     report.ratio(title, unit, rates.ours, ['SDK in memory', rates.memory], inMemoryTarget);

@@ -17,7 +17,7 @@ export const growth: Suite = async (stage, report) => {
   ): Promise<void> {
     const [large, small] = [workFor(agent, size), workFor(agent, size / 10)];
     await large();
-    const times = await medians({ large, small }, millisecondsOf);
+    const times = await medians({ large, small }, millisecondsOf, 5);
     report.ratio(title, 'ms', times.large, ['A tenth as many', times.small], { atMost: 12 });
   }
 

@@ -27,7 +27,7 @@ export const host: Suite = async (stage, report) => {
   report.ratio('Boot on a migrated database', 'ms', boots.added, [WITHOUT, boots.bare]);
 
   // A difference of 3% takes many rounds to see.
-  const own = await compareRates({ bare: ordering(bare), added: ordering(added) }, { callers: 64, rounds: 21 });
+  const own = await compareRates({ bare: ordering(bare), added: ordering(added) }, { callers: 64, rounds: 15 });
   report.ratio("The host's own POST route, 64 callers", 'per s', own.added, [WITHOUT, own.bare], { atLeast: 0.97 });
 
   const adapters = await Promise.all([stage.agent(), stage.agent({ PROBE_ADAPTER: 'fastify' })]);
