@@ -72,7 +72,7 @@ export class BodyClaim {
   }
 
   private readonly isClaimed = ({ method, url }: IncomingMessage): boolean =>
-    method === 'POST' && this.pattern?.test(url!.split('?', 1)[0]) === true;
+    method === 'POST' && this.pattern?.test(url!.includes('?') ? url!.split('?', 1)[0] : url!) === true;
 
   private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
     if (!this.isClaimed(request)) return next();

@@ -1,4 +1,4 @@
-import { Inject, Injectable, RequestMethod, type Type } from '@nestjs/common';
+import { Inject, Injectable, RequestMethod, type OnModuleInit, type Type } from '@nestjs/common';
 import { PATH_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { Server } from 'node:http';
@@ -12,6 +12,7 @@ import { bindingOf } from './binding-controller.decorator.js';
 import { BodyClaim } from './body-claim.js';
 import { CardRoutes } from './card.routes.js';
 import { CONTROLLERS, decorateController, escapeColonsForFastify, routesOf } from './controller-routes.js';
+import { bypassForOthers } from './express-bypass.js';
 import { HostRoutes } from './host-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
@@ -20,13 +21,16 @@ import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
 import { dropTrailingSlash } from './trailing-slash.js';
 
+const WELL_KNOWN = /\/\.well-known\/[\w-]+\.json$/;
+
 /**
  * Puts the module's routes on the host's HTTP server, and leaves every other route as it was. Each `@Post()` route of
  * the controllers, patterns included, has its body read here and finds it in `HttpExchange.body()`.
  */
 @Injectable()
-export class HttpMount {
+export class HttpMount implements OnModuleInit {
   private readonly bodies: BodyClaim;
+  private pathsOnExpress?: string[];
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -70,10 +74,18 @@ export class HttpMount {
     if (isFastify) {
       dropTrailingSlash(this.adapterHost.httpAdapter.getHttpServer() as Server, pathsOf(RequestMethod.POST));
       routeLongIds(this.adapterHost.httpAdapter, served);
+    } else {
+      this.pathsOnExpress = served.map(({ path }) => path);
     }
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
     this.console.register(this.adapterHost.httpAdapter);
+  }
+
+  /** By now Nest has registered every route. */
+  onModuleInit(): void {
+    const own = this.pathsOnExpress;
+    if (own) bypassForOthers(this.adapterHost.httpAdapter, (path) => own.includes(path) || WELL_KNOWN.test(path));
   }
 
   private takeUpgrades(): void {
