@@ -1,5 +1,9 @@
 // Loaded into each program that the benchmark starts. Nest takes the usual SIGUSR2 as a request to shut down.
 process.on('SIGURG', () => {
   globalThis.gc?.();
-  console.log(`memory ${JSON.stringify(process.memoryUsage())}`);
+  // Buffers are freed a moment after the collection that finds them dead.
+  setTimeout(() => {
+    globalThis.gc?.();
+    console.log(`memory ${JSON.stringify(process.memoryUsage())}`);
+  }, 500);
 });

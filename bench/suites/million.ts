@@ -5,13 +5,14 @@ import type { Stage } from '../stage.js';
 import { echoing, getting, listing, storeTasks } from '../works.js';
 import type { Suite } from './suite.js';
 
-/** Copies of tasks that the agent made, with keys, contexts and times of their own. */
+/** Copies of a task that the agent made, with contexts, times and version 8 keys of their own. */
 const COPY_TASKS = `
   INSERT INTO a2a.task
-  SELECT (jsonb_populate_record(t, jsonb_build_object(
-    'key', gen_random_uuid(), 'context_id', lpad(to_hex(n), 8, '0') || substr(gen_random_uuid()::text, 9), 'status_at', t.status_at - (1000000 - n) * interval '1 second'
-  ))).*
-  FROM (SELECT * FROM a2a.task LIMIT 1) t, generate_series(1, $1::int) n`;
+  SELECT copy.*
+  FROM a2a.task t, generate_series(1, $1::int) n, jsonb_populate_record(t, jsonb_build_object(
+    'key', overlay(gen_random_uuid()::text placing '8' from 15), 'context_id', lpad(to_hex(n), 8, '0') || substr(gen_random_uuid()::text, 9), 'status_at', t.status_at - (1000000 - n) * interval '1 second'
+  )) copy
+  WHERE t.key = (SELECT key FROM a2a.task LIMIT 1)`;
 
 export const million: Suite = async (stage, report) => {
   const [small, large] = [await filled(stage, 1000), await filled(stage, 1_000_000)];
