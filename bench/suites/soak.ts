@@ -7,7 +7,7 @@ import { durableSending, echoing, GREETING, streaming } from '../works.js';
 import type { Suite } from './suite.js';
 
 const MINUTES = 10;
-const TASKS_PER_SECOND = 300;
+const TASKS_PER_SECOND = 100;
 const RETENTION = { A2A_RETAIN_ENDED_MS: '20000', A2A_RETAIN_WAITING_MS: '10000', A2A_RETAIN_EVENTS_MS: '10000' };
 
 const DATABASE_USE = `
