@@ -71,7 +71,7 @@ export class A2aClient {
   ): Promise<RemoteReply> {
     const agent: RemoteAgent = {
       name: this.name,
-      hasCredentials: this.connection.http.hasCredentials,
+      hasCredentials: this.connection.http.hasCredentials || new Headers(options.headers).has('Authorization'),
       stream: this.stream.bind(this),
       rejoin: (taskId, call) => new ResumingStream(this.connection, call, true).events(taskId),
       get: this.get.bind(this),

@@ -33,7 +33,14 @@ export interface RemoteQuestion {
 
 /** What is stored once the remote agent has taken a message: its task, or else its whole reply. */
 export type Acceptance =
-  { agent: string; taskId: string; contextId: string } | { taskId?: undefined; message: Message };
+  | {
+      agent: string;
+      taskId: string;
+      contextId: string;
+      /** The delegation has `headers`, which only its runs know. */
+      hasHeaders?: boolean;
+    }
+  | { taskId?: undefined; message: Message };
 
 /** What a delegation needs of a client. */
 export interface RemoteAgent {
@@ -43,5 +50,5 @@ export interface RemoteAgent {
   /** Subscribes, and waits for an agent that is away as a broken stream does. */
   rejoin(taskId: string, options: CallOptions): AsyncGenerator<StreamResponse, void>;
   get(taskId: string, options: CallOptions): Promise<Task>;
-  cancel(taskId: string): Promise<Task>;
+  cancel(taskId: string, options: CallOptions): Promise<Task>;
 }

@@ -3,6 +3,7 @@ import { isTerminal, TaskState, type SendMessageResponse, type StreamResponse, t
 import type { TaskAborted, TaskContext } from 'nest-a2a';
 import { A2aClientError } from '../client.error.js';
 import type { MessageInput, SendOptions } from '../client.options.js';
+import { callOptionsOf } from '../send-request.js';
 import { changesBetween } from '../streams/changes-between.js';
 import { TaskView } from '../streams/task-view.js';
 import type { Acceptance, DelegateOptions, RemoteAgent } from './delegation.types.js';
@@ -29,6 +30,8 @@ interface Opened {
 export class RemoteTask {
   private id?: string;
   private known?: Task;
+  /** For every call about the task. They name its extensions too. */
+  private readonly headers?: Record<string, string>;
 
   constructor(
     private readonly agent: RemoteAgent,
@@ -36,6 +39,7 @@ export class RemoteTask {
     private readonly relay: OutputRelay,
     private readonly options: DelegateOptions & Pick<SendOptions, 'contextId'>,
   ) {
+    this.headers = callOptionsOf(options).headers;
     setMaxListeners(0, task.signal);
     task.signal.addEventListener('abort', () => this.cancelIfAbandoned());
   }
@@ -48,7 +52,7 @@ export class RemoteTask {
       let opened: Opened | undefined;
       const accepted = await this.task.step(ACCEPTANCE_STEP + name, async ({ idempotencyKey }) => {
         opened = await this.send(await input(), idempotencyKey, hangUp.signal);
-        return this.adopt(acceptanceOf(this.agent.name, opened.first));
+        return this.adopt(this.acceptanceOf(opened.first));
       });
       if (accepted.taskId === undefined) return { message: accepted.message };
       if (!opened) this.adopt(accepted);
@@ -71,10 +75,10 @@ export class RemoteTask {
   }
 
   private async send(input: MessageInput, messageId: string, signal: AbortSignal): Promise<Opened> {
-    const { agent, known, options } = this;
+    const { agent, known, options, headers } = this;
     const address = known && { taskId: known.id, contextId: known.contextId || undefined };
     // An earlier run may have died just after it sent this answer.
-    const history = known && (await agent.get(known.id, { headers: options.headers, signal })).history;
+    const history = known && (await agent.get(known.id, { headers, signal })).history;
     const rest = history?.some((message) => message.messageId === messageId)
       ? this.subscribe(known!.id, signal)
       : agent.stream(input, { ...options, ...address, listener: options.listener ?? false, messageId, signal });
@@ -82,8 +86,7 @@ export class RemoteTask {
   }
 
   private subscribe(taskId: string, signal: AbortSignal): AsyncGenerator<StreamResponse, void> {
-    const { headers, timeoutMs } = this.options;
-    return this.agent.rejoin(taskId, { headers, timeoutMs, signal });
+    return this.agent.rejoin(taskId, { headers: this.headers, timeoutMs: this.options.timeoutMs, signal });
   }
 
   /** The output is shown outside any step, which would store each chunk a second time. */
@@ -109,6 +112,14 @@ export class RemoteTask {
     return (await this.task.step(name, () => outcome)).remote;
   }
 
+  private acceptanceOf({ task, message, statusUpdate, artifactUpdate }: StreamResponse): Acceptance {
+    if (message) return { message };
+    const { taskId, contextId } = task
+      ? { taskId: task.id, contextId: task.contextId }
+      : (statusUpdate ?? artifactUpdate)!;
+    return { agent: this.agent.name, taskId, contextId, hasHeaders: this.options.headers !== undefined };
+  }
+
   private adopt(accepted: Acceptance): Acceptance {
     this.id ??= accepted.taskId;
     this.cancelIfAbandoned();
@@ -122,15 +133,14 @@ export class RemoteTask {
 
   private cancel(): void {
     if (this.id === undefined || (this.known && isTerminal(this.known.status.state))) return;
-    // The module's own cleanup tries as well, and logs a failure.
-    cancelRemote(this.agent, this.id).catch(() => {});
+    cancelRemote(this.agent, this.id, { headers: this.headers }).catch(async (error: unknown) => {
+      // A skill has Nest loaded already, and a program that only uses the client must not load it.
+      const { Logger } = await import('@nestjs/common');
+      const cause = JSON.stringify(error instanceof A2aClientError ? error.reason : String(error));
+      const remote = JSON.stringify(this.id);
+      new Logger('A2aCleanup').warn(
+        `Could not cancel the task ${remote} of ${this.agent.name}: task=${this.task.id} error=${cause}`,
+      );
+    });
   }
-}
-
-function acceptanceOf(agent: string, { task, message, statusUpdate, artifactUpdate }: StreamResponse): Acceptance {
-  if (message) return { message };
-  const { taskId, contextId } = task
-    ? { taskId: task.id, contextId: task.contextId }
-    : (statusUpdate ?? artifactUpdate)!;
-  return { agent, taskId, contextId };
 }

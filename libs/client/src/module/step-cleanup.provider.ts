@@ -1,7 +1,7 @@
 import type { FactoryProvider } from '@nestjs/common';
 import type { StepCleanup } from '../../../server/src/runs/step-cleaner.js';
 import type { Acceptance } from '../delegation/delegation.types.js';
-import { ACCEPTANCE_STEP, cancelRemote } from '../delegation/remote-cleanup.js';
+import { ACCEPTANCE_STEP, cancelAccepted } from '../delegation/remote-cleanup.js';
 import { RemoteAgents } from './remote-agents.js';
 
 /** Lets an `A2aModule` in the same application cancel the remote tasks of a task that ends while it has no run. */
@@ -14,7 +14,7 @@ export const stepCleanupProvider: FactoryProvider<StepCleanup> = {
       const accepted = result as Acceptance;
       if (accepted.taskId === undefined) return;
       const agent = agents.all.find(({ name }) => name === accepted.agent);
-      if (agent) await cancelRemote(agent, accepted.taskId);
+      if (agent) await cancelAccepted(agent, accepted);
     },
   }),
 };
