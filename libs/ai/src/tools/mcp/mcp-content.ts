@@ -1,10 +1,14 @@
 import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/sdk/types.js';
 import { parts, type TaskContext } from 'nest-a2a';
+import { isDeepStrictEqual } from 'node:util';
 
 /** A tool's result as text for the model. Its images and other files go to the caller, as artifacts. */
 export async function resultText({ content, structuredContent }: CallToolResult, task: TaskContext): Promise<string> {
-  if (content.length === 0) return JSON.stringify(structuredContent ?? 'Done');
-  return (await Promise.all(content.map(async (block) => blockText(block, task)))).join('\n');
+  const texts = await Promise.all(content.map(async (block) => blockText(block, task)));
+  // The protocol asks servers to repeat the structured result as text, and many send a summary instead.
+  if (structuredContent && !texts.some((text) => isJsonOf(text, structuredContent)))
+    texts.push(JSON.stringify(structuredContent));
+  return texts.length > 0 ? texts.join('\n') : 'Done';
 }
 
 export async function resourceText(
@@ -21,6 +25,14 @@ function blockText(block: ContentBlock, task: TaskContext): string | Promise<str
   if (block.type === 'resource') return resourceText(block.resource, task);
   if (block.type === 'resource_link') return `[Resource ${block.name} at ${block.uri}]`;
   return handOver(task, block.data, block.mimeType);
+}
+
+function isJsonOf(text: string, value: object): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(text), JSON.parse(JSON.stringify(value)));
+  } catch {
+    return false;
+  }
 }
 
 async function handOver(task: TaskContext, raw: string, mediaType = 'application/octet-stream'): Promise<string> {

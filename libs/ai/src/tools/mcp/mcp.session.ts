@@ -33,12 +33,18 @@ export class McpSession {
     this.ready = this.connect();
   }
 
-  /** Kept until the server says that they have changed. */
+  /** Turns that begin together share one reading. */
   tools(): Promise<McpTool[]> {
-    return (this.listed ??= this.list().catch((error: unknown) => {
-      this.listed = undefined;
-      throw error;
-    }));
+    return (this.listed ??= this.list().then(
+      (tools) => {
+        if (!this.announcesChanges) this.listed = undefined;
+        return tools;
+      },
+      (error: unknown) => {
+        this.listed = undefined;
+        throw error;
+      },
+    ));
   }
 
   /** The server certainly did not act on the request: it has forgotten the session, or is not there. */
@@ -53,6 +59,11 @@ export class McpSession {
       await succeedsWithin(GOODBYE_MS, this.transport.terminateSession());
     }
     await this.client.close();
+  }
+
+  /** Over HTTP an announcement needs a stream that a server may not offer, and a stateless one changes unnoticed. */
+  private get announcesChanges(): boolean {
+    return !this.settings.url && this.client.getServerCapabilities()?.tools?.listChanged === true;
   }
 
   private async list(): Promise<McpTool[]> {
