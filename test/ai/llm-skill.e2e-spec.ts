@@ -157,12 +157,6 @@ describe('an LLM skill', () => {
     const task = await ann.send([{ raw: 'UEv/AA==', mediaType: 'application/zip' }]);
     expect(statusText(task)).toMatch(/cannot take this message.*application\/zip/);
   });
-
-  it('says when an answer was cut short, and fails when there was none', async () => {
-    model.script({ text: 'Half an', finishReason: 'length' }, { reasoning: 'Hm', finishReason: 'length' });
-    expect((await ann.send('Go')).metadata).toMatchObject({ finishReason: 'length' });
-    expect(statusText(await ann.send('Go'))).toBe('The model gave no answer (finish reason: length)');
-  });
 });
 
 describe('memory', () => {

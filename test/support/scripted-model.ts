@@ -8,6 +8,8 @@ export interface ChatMessage {
   content: string | Record<string, unknown>[] | null;
   tool_calls?: { id: string; function: { name: string; arguments: string } }[];
   tool_call_id?: string;
+  /** Ollama's. */
+  images?: string[];
 }
 
 export interface ChatRequest {
@@ -15,6 +17,8 @@ export interface ChatRequest {
   messages: ChatMessage[];
   tools?: { function: { name: string; description?: string; parameters: object } }[];
   stream_options?: { include_usage?: boolean };
+  /** Ollama's. */
+  options?: { num_ctx?: number };
   headers: IncomingHttpHeaders;
   /** Resolves when the response has ended, or the client has hung up. */
   closed: Promise<unknown>;
@@ -33,7 +37,8 @@ export interface ModelReply {
   hold?: Promise<unknown>;
   /** After the text, the connection is cut, or the stream reports this error. */
   breakOff?: true | string;
-  finishReason?: string;
+  /** With null the stream ends in good order, and without one. */
+  finishReason?: string | null;
   /** An HTTP error in place of a stream. */
   error?: { status: number; message: string; code?: string; headers?: Record<string, string> };
 }
@@ -41,10 +46,12 @@ export interface ModelReply {
 export const TOKEN = 'token ';
 export const PROMPT_TOKENS = 10;
 const TOKENS_PER_WRITE = 64;
+const OLLAMA_CONTEXT_TOKENS = 4096;
+const CHARACTERS_PER_TOKEN = 4;
 
 /**
- * A chat completions server that streams what it is told to. At `baseUrl` it frames replies as OpenAI does, with a tool
- * call's arguments in pieces; at `ollamaUrl` as Ollama does, with the role in every chunk and each call whole.
+ * A model server that streams what it is told to. At `baseUrl` it has OpenAI's chat completions, with a tool call's
+ * arguments in pieces. At `ollamaUrl` it has Ollama's /api/chat, which drops input as Ollama does unless told not to.
  */
 export class ScriptedModel {
   readonly requests: ChatRequest[] = [];
@@ -65,7 +72,7 @@ export class ScriptedModel {
   ): Promise<ScriptedModel> {
     const model = new ScriptedModel(respond);
     const origin = `http://${LOOPBACK}:${await listenOnLoopback(model.server, port)}`;
-    return Object.assign(model, { baseUrl: `${origin}/v1`, ollamaUrl: `${origin}/ollama/v1` });
+    return Object.assign(model, { baseUrl: `${origin}/v1`, ollamaUrl: `${origin}/ollama` });
   }
 
   /** The `model` option of a skill that uses this server. */
@@ -92,31 +99,47 @@ export class ScriptedModel {
       closed: new Promise((resolve) => response.on('close', resolve)),
     };
     this.requests.push(request);
-    const reply = faultIn(request, incoming.url!) ?? this.queue.shift() ?? this.respond(request);
-    if (!reply.error) return this.stream(request, reply, response, incoming.url!.startsWith('/ollama'));
+    const isOllama = incoming.url === '/ollama/api/chat';
+    const fault = faultIn(request, incoming.url!) ?? (isOllama ? fitToContext(request) : undefined);
+    const reply = fault ?? this.queue.shift() ?? this.respond(request);
+    if (!reply.error) return isOllama ? this.streamLines(reply, response) : this.stream(request, reply, response);
     const { status, message, code = null, headers } = reply.error;
-    const error = { message, type: status < 500 ? 'invalid_request_error' : 'server_error', param: null, code };
+    const type = status < 500 ? 'invalid_request_error' : 'server_error';
+    const error = isOllama ? message : { message, type, param: null, code };
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify({ error }));
   }
 
-  private async stream(
-    request: ChatRequest,
-    reply: ModelReply,
-    response: ServerResponse,
-    isOllama: boolean,
-  ): Promise<void> {
+  private async streamLines(reply: ModelReply, response: ServerResponse): Promise<void> {
+    const { reasoning: thinking, text = [], toolCalls = [], breakOff, finishReason = 'stop' } = reply;
+    const write = (line: object): unknown => response.write(`${JSON.stringify(line)}\n`);
+    const say = (fields: object, end?: object): unknown =>
+      write({ message: { role: 'assistant', content: '', ...fields }, done: false, ...end });
+
+    response.writeHead(200, { 'content-type': 'application/x-ndjson' });
+    if (thinking) say({ thinking });
+    const pieces = typeof text === 'string' ? text.split(/(?<= )/) : text;
+    for (const content of pieces) say({ content });
+    await reply.hold;
+    if (breakOff === true) return void response.destroy();
+    if (breakOff) return void response.end(JSON.stringify({ error: breakOff }));
+    for (const { name, input = {} } of toolCalls)
+      say({ tool_calls: [{ id: `call_${++this.callIds}`, function: { index: 0, name, arguments: input } }] });
+    const counts = { prompt_eval_count: PROMPT_TOKENS, eval_count: pieces.length + toolCalls.length };
+    if (finishReason) say({}, { done: true, done_reason: finishReason, ...counts });
+    response.end();
+  }
+
+  private async stream(request: ChatRequest, reply: ModelReply, response: ServerResponse): Promise<void> {
     const { reasoning, text = [], tokens = 0, toolCalls = [], breakOff } = reply;
     const head = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 1_700_000_000, model: request.model };
     const frame = (body: object): string => `data: ${JSON.stringify(body)}\n\n`;
-    const chunk = (delta: object, finish: string | null = null): string => {
-      const always = isOllama && { role: 'assistant', content: '' };
-      return frame({ ...head, choices: [{ index: 0, delta: { ...always, ...delta }, finish_reason: finish }] });
-    };
+    const chunk = (delta: object, finish: string | null = null): string =>
+      frame({ ...head, choices: [{ index: 0, delta, finish_reason: finish }] });
     const write = (frames: string): Promise<unknown> =>
       new Promise((resolve, reject) => response.write(frames, (error) => (error ? reject(error) : resolve(undefined))));
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    if (!isOllama) await write(chunk({ role: 'assistant', content: toolCalls.length > 0 ? null : '', refusal: null }));
+    await write(chunk({ role: 'assistant', content: toolCalls.length > 0 ? null : '', refusal: null }));
     if (reasoning) await write(chunk({ reasoning }));
     const pieces = typeof text === 'string' ? text.split(/(?<= )/) : text;
     for (const content of pieces) await write(chunk({ content }));
@@ -129,12 +152,13 @@ export class ScriptedModel {
 
     for (const [index, { name, input = {} }] of toolCalls.entries()) {
       const whole = typeof input === 'string' ? input : JSON.stringify(input);
-      const [first, ...rest] = isOllama ? [whole] : ['', ...(whole.match(/.{1,5}/gsu) ?? [])];
+      const [first, ...rest] = ['', ...(whole.match(/.{1,5}/gsu) ?? [])];
       const call = { index, id: `call_${++this.callIds}`, type: 'function', function: { name, arguments: first } };
       await write(chunk({ tool_calls: [call] }));
       for (const piece of rest) await write(chunk({ tool_calls: [{ index, function: { arguments: piece } }] }));
     }
-    await write(chunk({}, reply.finishReason ?? (toolCalls.length > 0 ? 'tool_calls' : 'stop')));
+    const { finishReason = toolCalls.length > 0 ? 'tool_calls' : 'stop' } = reply;
+    await write(chunk({}, finishReason));
     const written = pieces.length + tokens + toolCalls.length;
     const usage = { prompt_tokens: PROMPT_TOKENS, completion_tokens: written, total_tokens: PROMPT_TOKENS + written };
     if (request.stream_options?.include_usage) await write(frame({ ...head, choices: [], usage }));
@@ -146,9 +170,18 @@ function refusal(message: string, status = 400): ModelReply {
   return { error: { status, message } };
 }
 
+/** Drops the oldest messages that do not fit in Ollama's context, or refuses the request if it forbids that. */
+function fitToContext({ messages, options, truncate }: ChatRequest): ModelReply | undefined {
+  const room = (options?.num_ctx ?? OLLAMA_CONTEXT_TOKENS) * CHARACTERS_PER_TOKEN;
+  const fits = (): boolean => JSON.stringify(messages).length <= room;
+  if (truncate === false && !fits()) return refusal('request exceeds the available context size, try increasing it');
+  while (!fits() && messages.length > 1) messages.shift();
+  return undefined;
+}
+
 /** What the real servers refuse. */
 function faultIn({ model, messages, tools, stream }: ChatRequest, path: string): ModelReply | undefined {
-  if (!path.endsWith('/v1/chat/completions')) return refusal('Unknown path', 404);
+  if (!path.endsWith('/v1/chat/completions') && path !== '/ollama/api/chat') return refusal('Unknown path', 404);
   if (!stream) return refusal('This server only streams');
   if (tools && model === 'llama3') return refusal('registry.ollama.ai/library/llama3:latest does not support tools');
   if (tools?.some((tool) => !/^[\w-]{1,64}$/.test(tool.function.name))) return refusal('A tool has an invalid name');

@@ -3,6 +3,7 @@ import type { RoutingRequest, SkillRouter } from 'nest-a2a';
 import { z } from 'zod';
 import { checked, text, timerMs } from '../../server/src/options/schema-types.js';
 import { describedSchema } from './described-schema.js';
+import { cutOf } from './models/finish-reason.js';
 import { ModelFailure } from './models/model.failure.js';
 import { Model } from './models/model.js';
 import { callOptions, modelOptions } from './models/model.options.js';
@@ -43,6 +44,8 @@ export function llmRouter(options: LlmRouterOptions): SkillRouter {
       format: format.jsonSchema,
       signal: AbortSignal.timeout(settings.timeoutMs),
     });
+    const cut = cutOf(reply.finishReason);
+    if (cut) throw new Error(cut);
     const verdict = await readAnswer(reply.text, format);
     if ('violations' in verdict) throw new Error('The model named none of the skills');
     return (verdict.value as z.output<typeof choice>).skill;

@@ -1,24 +1,29 @@
 import { importPeer } from '../peers.js';
 import { secretsIn } from '../redaction.js';
 import type { EndpointSettings, ModelObject } from './model.options.js';
+import { ollamaFetch } from './ollama/ollama-fetch.js';
+import { ollamaRequestOf, type CompletionRequest } from './ollama/ollama-request.js';
 
-const BASE_URLS: Record<string, string> = { ollama: 'http://127.0.0.1:11434/v1', openai: 'https://api.openai.com/v1' };
+const BASE_URLS: Record<string, string> = { ollama: 'http://127.0.0.1:11434', openai: 'https://api.openai.com/v1' };
 
-/** All three providers speak OpenAI's chat completions. */
+/** All three providers use the SDK's chat completions. For Ollama they are translated to its own API. */
 export async function endpointModel(settings: EndpointSettings): Promise<ModelObject> {
-  const { provider, name, baseUrl = BASE_URLS[provider], headers } = settings;
+  const { provider, name, baseUrl = BASE_URLS[provider], headers, contextTokens } = settings;
   const { createOpenAICompatible } = await importPeer(
     '@ai-sdk/openai-compatible',
     () => import('@ai-sdk/openai-compatible'),
   );
   return createOpenAICompatible({
     name: provider,
-    // Ollama's address is usually given without its OpenAI-compatible path.
-    baseURL: provider === 'ollama' && new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl,
+    baseURL: baseUrl,
     apiKey: apiKeyOf(settings),
     headers,
     includeUsage: true,
     supportsStructuredOutputs: true,
+    ...(provider === 'ollama' && {
+      transformRequestBody: (body) => ollamaRequestOf(body as CompletionRequest, contextTokens),
+      fetch: ollamaFetch(baseUrl),
+    }),
     ...(provider === 'openai' && {
       supportedUrls: () => ({ 'image/*': [/^https:\/\//] }),
       // Its reasoning models refuse the older name.

@@ -24,6 +24,7 @@ const KNOWN_REFUSALS: [RegExp, string][] = [
   [/insufficient_quota/, 'has used up its quota at the provider'],
   [/not support tools|tools param requires|tool choice requires/i, 'does not support tools'],
   [/context[ _](length|size|window)|prompt is too long/i, 'cannot take this much input'],
+  [/requires more system memory/, "does not fit in its server's memory. Lower contextTokens, or use a smaller model"],
   [/not support (image|vision|multimodal)|image(_url| input) is (only|not) supported/i, 'cannot take images'],
 ];
 

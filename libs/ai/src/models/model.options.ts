@@ -18,13 +18,18 @@ const endpoint = z
   .strictObject({
     provider: z.enum(['ollama', 'openai', 'openai-compatible']),
     name: text,
-    /** What comes before `/chat/completions`. Ollama and OpenAI have their usual ones unless it is set. */
+    /** What comes before `/chat/completions`, or Ollama's address. Ollama and OpenAI have their usual ones unless it is set. */
     baseUrl: serviceUrl.optional(),
     /** For OpenAI, OPENAI_API_KEY unless set. */
     apiKey: z.string().trim().pipe(headerValue).optional(),
     headers: headers.optional(),
+    /** For Ollama: the context that it loads the model with. 32,768 unless set. */
+    contextTokens: count.optional(),
   })
-  .superRefine(({ provider, baseUrl, apiKey }, context) => {
+  .superRefine(({ provider, baseUrl, apiKey, contextTokens }, context) => {
+    if (provider !== 'ollama' && contextTokens) {
+      context.addIssue({ code: 'custom', path: ['contextTokens'], message: 'is only for the provider ollama' });
+    }
     if (provider === 'openai-compatible' && !baseUrl) {
       context.addIssue({ code: 'custom', path: ['baseUrl'], message: 'is required for this provider' });
     }

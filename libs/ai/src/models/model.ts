@@ -4,6 +4,7 @@ import { importPeer } from '../peers.js';
 import type { Tool } from '../tools/tool.js';
 import type { ToolOutcome } from '../tools/toolbox.js';
 import { endpointModel, secretsOf } from './endpoint-model.js';
+import { assertFinished } from './finish-reason.js';
 import { ModelFailure } from './model.failure.js';
 import type { ModelSettings } from './model.options.js';
 import { withTextTap, type LanguageModel } from './text-tap.js';
@@ -85,7 +86,9 @@ export class Model {
     try {
       for await (const part of result.fullStream) if (part.type === 'error') throw part.error;
       signal.throwIfAborted();
-      return replyOf((await result.steps)[0]);
+      const [step] = await result.steps;
+      assertFinished(step);
+      return replyOf(step);
     } catch (error) {
       signal.throwIfAborted();
       leaving.abort();

@@ -2,6 +2,7 @@ import type { ModelMessage, ToolResultPart } from 'ai';
 import { parts, SkillError, type Step, type TaskContext } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
 import { problemsOf, type DescribedSchema } from '../described-schema.js';
+import { cutOf } from '../models/finish-reason.js';
 import type { Model, ModelReply, ModelRequest, TokenUsage, ToolCall } from '../models/model.js';
 import { userMessageOf } from '../prompt/content.js';
 import { memoryOf } from '../prompt/memory.js';
@@ -102,7 +103,17 @@ export class LlmTurn {
     this.hasSpoken ||= reply.text !== '';
     this.transcript.push(...reply.messages);
     if (reply.usage) this.count(reply.usage);
+    this.assertUsable(reply);
     return reply;
+  }
+
+  /** Only text can be used in part, and only where the skill has asked for a limit. Cut JSON may still parse. */
+  private assertUsable({ text, toolCalls, finishReason }: ModelReply): void {
+    const cut = cutOf(finishReason);
+    const isText = text !== '' && toolCalls.length === 0 && !this.equipment.format;
+    if (!cut || (finishReason === 'length' && isText && this.settings.maxOutputTokens)) return;
+    this.task.annotate({ finishReason });
+    throw new SkillError(cut);
   }
 
   private async runTools(calls: ToolCall[]): Promise<void> {
