@@ -70,7 +70,7 @@ beforeAll(async () => {
       skill('traced', async (_text, task) =>
         (await delegate(task, 'ask', { headers: { 'X-Trace': '1' } }, 'service')).question!.relay(),
       ),
-      skill('context', async (_text, task) => void (await delegate(task, 'context'))),
+      skill('context', (_text, task) => delegate(task, 'context').then(() => {})),
     ],
   });
   parent.rpc = parent.rpc.as('ann-token');
