@@ -146,6 +146,14 @@ describe('anonymous callers', () => {
     expect(await list(agent.rpc, { contextId: 'session-1' })).toMatchObject({ tasks: [], totalSize: 0 });
   });
 
+  it('are told why a skill cannot read a context whose id can be guessed', async () => {
+    const { contextId } = await agent.rpc.send('hi');
+    expect(outputOf(await agent.rpc.send('?', { contextId, skill: 'recall' }))).toBe('hi');
+    const { status } = await agent.rpc.send('?', { contextId: 'session-1', skill: 'recall' });
+    expect(status.state).toBe('TASK_STATE_FAILED');
+    expect(status.message?.parts[0].text).toMatch(/at least 32 characters.*authenticates.*singleUser/);
+  });
+
   it("never reach another's task by sending the same message", async () => {
     const [one, two] = await Promise.all([1, 2].map(() => agent.rpc.send('hi', { messageId: '1' })));
     expect(one.id).not.toBe(two.id);

@@ -1,12 +1,24 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { anyPart, artifacts, overTheWire, SEEDED, statuses, tasks } from '../test/arbitraries.js';
-import { ArtifactFold, eventOf, TaskFold, TaskState, withHistoryLength, type Task, type TaskChange } from './index.js';
+import {
+  ArtifactFold,
+  eventOf,
+  isWithdrawal,
+  TaskFold,
+  TaskState,
+  withdrawalOf,
+  withHistoryLength,
+  type Task,
+  type TaskChange,
+} from './index.js';
 
 // Mostly bare text, which is what gets joined.
 const part = fc.oneof({ weight: 4, arbitrary: fc.record({ text: fc.string({ maxLength: 3 }) }) }, anyPart);
 const artifactChanges = fc.array(
-  fc.record({ artifact: artifacts(part), append: fc.boolean(), lastChunk: fc.boolean() }),
+  fc
+    .record({ artifact: artifacts(part), append: fc.boolean(), lastChunk: fc.boolean() })
+    .filter((change) => !isWithdrawal(change)),
 );
 const changes = fc.array(
   fc.oneof(fc.record({ artifact: artifacts(part), append: fc.boolean() }), fc.record({ status: statuses(part) })),
@@ -78,6 +90,11 @@ describe('the fold', () => {
   it('leaves no part behind for an empty chunk', () => {
     const data = { artifact: { artifactId: 'a', parts: [{ data: 1 }] }, append: true };
     expect(fold(empty, [chunk(''), data, chunk('')]).artifacts?.[0].parts).toEqual([{ data: 1 }]);
+  });
+
+  it('drops an artifact that is withdrawn, and keeps one that ends empty', () => {
+    expect(fold(empty, [chunk('a'), withdrawalOf('a')]).artifacts).toBeUndefined();
+    expect(fold(empty, [{ ...withdrawalOf('a'), lastChunk: true }]).artifacts).toHaveLength(1);
   });
 
   it('keeps the message that ends a turn in the history, and not progress', () => {

@@ -13,6 +13,10 @@ export class ArtifactFold {
     return [...this.byId.values()];
   }
 
+  delete(artifactId: string): void {
+    this.byId.delete(artifactId);
+  }
+
   add(change: ArtifactChange): void {
     const { artifact: fields } = change;
     const { parts } = fields;
@@ -34,6 +38,16 @@ export class ArtifactFold {
       else artifact.parts.push(part);
     });
   }
+}
+
+/** A2A has no event that removes an artifact. This one empties it for any client, and `TaskFold` drops it. */
+export function withdrawalOf(artifactId: string): ArtifactChange {
+  return { artifact: { artifactId, parts: [{ text: '' }] } };
+}
+
+export function isWithdrawal({ artifact, append, lastChunk }: ArtifactChange): boolean {
+  const { name, description, metadata, parts } = artifact;
+  return !(append || lastChunk || name || description || metadata) && parts.length === 1 && isBlank(parts[0]);
 }
 
 function join(last: Part, next: Part): Part | undefined {
@@ -74,7 +88,8 @@ export class TaskFold {
 
   apply(change: TaskChange): this {
     if ('artifact' in change) {
-      this.artifacts.add(change);
+      if (isWithdrawal(change)) this.artifacts.delete(change.artifact.artifactId);
+      else this.artifacts.add(change);
       return this;
     }
     const { status, metadata } = change;

@@ -1,4 +1,5 @@
 import { A2aError } from './errors.js';
+import { noteInexactNumbers } from './inexact-numbers.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -11,10 +12,17 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function parseJson(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(utf8.decode(bytes));
+    return parseJsonText(utf8.decode(bytes));
   } catch (error) {
     throw new A2aError('INVALID_JSON', `Invalid JSON payload: ${(error as Error).message}`);
   }
+}
+
+/** `JSON.parse`, after which `inexactNumberIn` can tell whether it changed a number. */
+export function parseJsonText(json: string): unknown {
+  const value: unknown = JSON.parse(json);
+  noteInexactNumbers(json, value);
+  return value;
 }
 
 /** Looks no further down than the limit, so any input is safe to check. */

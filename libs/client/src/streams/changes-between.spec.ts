@@ -23,7 +23,10 @@ const changes = (append: fc.Arbitrary<boolean>): fc.Arbitrary<ArtifactChange[]> 
 const folded = (start: Task, list: Parameters<TaskFold['apply']>[0][]) =>
   list.reduce((fold, change) => fold.apply(change), new TaskFold(start)).task;
 const contentOf = (parts: Part[]) => parts.map(({ text, data }) => text ?? JSON.stringify([data])).join('');
-const contents = ({ artifacts = [] }: Task) => artifacts.map(({ artifactId, parts }) => [artifactId, contentOf(parts)]);
+const contents = ({ artifacts = [] }: Task) =>
+  Object.fromEntries(
+    artifacts.map(({ artifactId, parts }) => [artifactId, contentOf(parts)]).filter(([, content]) => content),
+  );
 
 describe('changesBetween', () => {
   it('brings a reader who stopped anywhere up to the task', () => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Artifact, ArtifactChange, Part, Task, TaskChange } from '@a2a/protocol';
+import { withdrawalOf, type Artifact, type ArtifactChange, type Part, type Task, type TaskChange } from '@a2a/protocol';
 
 /** The changes that bring a reader who holds `seen` up to `current`, repeating nothing that it has. */
 export function changesBetween(seen: Task, current: Task): TaskChange[] {
@@ -7,6 +7,11 @@ export function changesBetween(seen: Task, current: Task): TaskChange[] {
   const changes = (current.artifacts ?? []).flatMap((artifact) =>
     artifactChanges(held.get(artifact.artifactId), artifact),
   );
+  // A task with none at all may be from an agent that streams its artifacts and does not keep them.
+  if (current.artifacts?.length) {
+    for (const { artifactId } of current.artifacts) held.delete(artifactId);
+    changes.push(...[...held.keys()].map(withdrawalOf));
+  }
   if (isDeepStrictEqual(seen.status, current.status)) return changes;
   return [...changes, { status: current.status, ...(current.metadata && { metadata: current.metadata }) }];
 }

@@ -1,3 +1,6 @@
+import { detached } from './detached.js';
+import { Slots } from './slots.js';
+
 export interface BatchRules<Item, Result> {
   /** Returns one result per item, in their order. */
   run(items: Item[]): Promise<Result[]>;
@@ -9,16 +12,20 @@ export interface BatchRules<Item, Result> {
 
 interface Entry<Item, Result> {
   item: Item;
-  resolve(result: Result): void;
-  reject(error: unknown): void;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
 }
 
 const MAX_ITEMS = 256;
 const MAX_BYTES = 8 * 2 ** 20;
+/** An item of more than this gains nothing from company, and would make its company wait. */
+const LARGE_BYTES = 2 * 2 ** 20;
+const ALONE_AT_ONCE = 2;
 
 /** Gathers items while the previous batch is in flight and runs them as one. Nothing waits on a timer. */
 export class Batcher<Item, Result> {
   private readonly waiting: Entry<Item, Result>[] = [];
+  private readonly alone = new Slots(ALONE_AT_ONCE);
   private busy = false;
 
   constructor(private readonly rules: BatchRules<Item, Result>) {}
@@ -26,8 +33,18 @@ export class Batcher<Item, Result> {
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ item, resolve, reject });
-      if (!this.busy) this.schedule();
+      if (!this.busy) detached(() => this.schedule());
     });
+  }
+
+  /** For an item that may be slow or fail. It runs beside the batches, and holds up none of them. */
+  async addAlone(item: Item): Promise<Result> {
+    await this.alone.acquire();
+    try {
+      return (await this.rules.run([item]))[0];
+    } finally {
+      this.alone.release();
+    }
   }
 
   /** Runs after the event loop's I/O phase, so that requests which arrived together leave together. */
@@ -37,23 +54,37 @@ export class Batcher<Item, Result> {
   }
 
   private take(): Entry<Item, Result>[] {
-    let count = 0;
-    for (let bytes = 0; count < Math.min(this.waiting.length, MAX_ITEMS) && bytes < MAX_BYTES; count++) {
-      bytes += this.rules.bytesOf?.(this.waiting[count].item) ?? 0;
+    const batch: Entry<Item, Result>[] = [];
+    let [taken, bytes] = [0, 0];
+    while (taken < Math.min(this.waiting.length, MAX_ITEMS) && bytes < MAX_BYTES) {
+      const entry = this.waiting[taken++];
+      const size = this.rules.bytesOf?.(entry.item) ?? 0;
+      if (size > LARGE_BYTES) {
+        this.runAlone(entry);
+      } else {
+        batch.push(entry);
+        bytes += size;
+      }
     }
-    return this.waiting.splice(0, count);
+    this.waiting.splice(0, taken);
+    return batch;
   }
 
   private async run(batch: Entry<Item, Result>[]): Promise<void> {
+    if (batch.length === 0) return;
     try {
       const results = await this.rules.run(batch.map(({ item }) => item));
       batch.forEach((entry, index) => entry.resolve(results[index]));
     } catch (error) {
       const isolate = batch.length > 1 && this.rules.blamesItem?.(error);
       for (const entry of batch) {
-        if (isolate) await this.run([entry]);
+        if (isolate) this.runAlone(entry);
         else entry.reject(error);
       }
     }
+  }
+
+  private runAlone(entry: Entry<Item, Result>): void {
+    this.addAlone(entry.item).then(entry.resolve, entry.reject);
   }
 }

@@ -1,5 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
+import { detached } from './detached.js';
 
 /** Background work that repeats with a pause between rounds, never overlaps itself and outlives its own failures. */
 export class Routine {
@@ -27,7 +28,11 @@ export class Routine {
     if (!this.isStarted) return;
     this.hurried = this.round !== undefined;
     clearTimeout(this.timer);
-    this.round ??= this.work()
+    this.round ??= detached(() => this.runRound());
+  }
+
+  private runRound(): Promise<void> {
+    return this.work()
       .catch((error: unknown) => {
         // The database reports its own outages, once.
         if (this.isStarted && !(error instanceof A2aError)) this.logger.error(error);

@@ -1,6 +1,7 @@
 import { isTerminal, stateName } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
 import { Subscription } from 'rxjs';
+import { detached } from '../concurrency/detached.js';
 import { detailOf } from '../skills/error-detail.js';
 import { Commits, endOfTurnIn } from '../store/commits.js';
 import { idOf, type TaskHead } from '../store/task-record.js';
@@ -17,9 +18,10 @@ export class TaskEvents {
   /** Returns a function that stops it. A listener that fails is logged, and changes nothing. */
   listen(listener: TaskEventListener): () => void {
     const subscription = this.subscribe((event, task) => {
-      Promise.resolve(event)
-        .then(listener)
-        .catch((error: unknown) => this.logger.error(`A listener failed: ${labelOf(task)}`, detailOf(error)));
+      const report = (error: unknown): void =>
+        this.logger.error(`A listener failed: ${labelOf(task)}`, detailOf(error));
+      // An event may come from another caller's request, as a cancel does.
+      void detached(() => Promise.resolve(event).then(listener).catch(report));
     });
     return () => subscription.unsubscribe();
   }

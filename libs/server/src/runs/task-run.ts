@@ -1,5 +1,6 @@
 import { isWaiting, stateName, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
+import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { safeUnawaited } from '../concurrency/unawaited.js';
 import { isOutage, throughOutage } from '../database/outage.js';
@@ -47,6 +48,8 @@ export class TaskRun implements ContextHost {
   private finish!: (last: Promise<unknown>) => void;
   private timer?: NodeJS.Timeout;
   private controller?: AbortController;
+  /** The skill's async context. A cancel comes from another, which the signal's listeners must not see. */
+  private scope?: AsyncResource;
   private over = false;
   private abortReason?: TaskAborted;
 
@@ -66,6 +69,7 @@ export class TaskRun implements ContextHost {
   /** Made on first use, since most skills never look at it. */
   get signal(): AbortSignal {
     this.controller ??= new AbortController();
+    this.scope ??= new AsyncResource('A2aSignal');
     if (this.abortReason) this.controller.abort(this.abortReason);
     return this.controller.signal;
   }
@@ -154,7 +158,7 @@ export class TaskRun implements ContextHost {
 
   private async execute(): Promise<void> {
     if (this.task.state === TaskState.Submitted) this.log.addChange({ status: statusOf(this.task, TaskState.Working) });
-    this.output.blankEarlierRun();
+    this.output.withdrawEarlierRun();
     const input = this.options.input ? this.options.input.value : await this.storedInput();
     this.assertRunning();
     const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
@@ -236,7 +240,7 @@ export class TaskRun implements ContextHost {
     clearTimeout(this.timer);
     this.finish(lastWrite());
     this.abortReason = kind && new TaskAborted(kind);
-    if (this.abortReason) this.controller?.abort(this.abortReason);
+    if (this.abortReason) this.scope?.runInAsyncScope(() => this.controller?.abort(this.abortReason));
   }
 
   /** Output that is refused fails the run. A throw would end the process if it came inside one of the skill's callbacks. */

@@ -1,4 +1,4 @@
-import { ArtifactFold, type ArtifactChange, type Part, type TaskChange } from '@a2a/protocol';
+import { ArtifactFold, withdrawalOf, type ArtifactChange, type Part, type TaskChange } from '@a2a/protocol';
 import { SkillError } from '../skills/skill.error.js';
 import type { ArtifactOptions } from '../skills/task-context.js';
 import type { TaskRecord } from '../store/task-record.js';
@@ -40,15 +40,14 @@ export class TurnOutput {
     return this.fold.changes;
   }
 
-  /** Empties what an earlier run of this turn produced. This run gives the same ids again, in the same order. */
-  blankEarlierRun(): void {
-    for (const { artifact } of this.task.artifacts) {
-      this.change({ artifact: { artifactId: artifact.artifactId, parts: CLOSING } });
-    }
+  /** Withdraws what an earlier run of this turn produced. This run gives the same ids again, in the same order. */
+  withdrawEarlierRun(): void {
+    for (const { artifact } of this.task.artifacts) this.send(withdrawalOf(artifact.artifactId));
   }
 
   add({ parts, to, isChunk, replaces }: Output): void {
     this.charge(parts);
+    if (!to && isChunk && parts[0].text === '') return;
     const name = to?.name ?? '';
     if (!to && !isChunk) this.close(name);
     const known = this.ids.get(name);

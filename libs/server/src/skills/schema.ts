@@ -1,9 +1,11 @@
 import {
   A2aError,
   dataOf,
+  inexactNumberIn,
   isDeeperThan,
   isJsonObject,
   mediaTypeOf,
+  parseJsonText,
   textOf,
   type FieldViolation,
   type Message,
@@ -97,7 +99,8 @@ export async function valueOf(message: Pick<Message, 'parts'>, check: Check, roo
   let violations: FieldViolation[] | undefined;
   if (syntaxError) violations = [{ field: root, description: `cannot be read as JSON: ${syntaxError}` }];
   for (const candidate of candidates) {
-    const verdict = await check(candidate, root);
+    const inexact = inexactNumberIn(candidate, root);
+    const verdict = inexact ? { violations: [inexact] } : await check(candidate, root);
     if ('value' in verdict) return verdict.value;
     violations ??= verdict.violations;
   }
@@ -120,7 +123,7 @@ function readingOf(message: Pick<Message, 'parts'>): Reading {
   const unfenced = /^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text;
   const plain = file ? [] : [text];
   try {
-    const json: unknown = JSON.parse(file ? utf8.decode(Buffer.from(file, 'base64')) : unfenced);
+    const json = parseJsonText(file ? utf8.decode(Buffer.from(file, 'base64')) : unfenced);
     if (!isDeeperThan(MAX_TEXT_DEPTH, json)) return { candidates: [json, ...plain] };
     return { candidates: plain, syntaxError: `It is nested deeper than the limit of ${MAX_TEXT_DEPTH} levels` };
   } catch (error) {

@@ -1,5 +1,6 @@
 import {
   ArtifactFold,
+  isWithdrawal,
   type ArtifactChange,
   type Message,
   type Metadata,
@@ -90,7 +91,9 @@ export function recordOf(row: TaskRow): TaskRecord {
   const artifacts = new ArtifactFold();
   for (const change of parsed<ArtifactChange[]>(row.artifacts) ?? []) artifacts.add(change);
   for (const change of parsed<TaskChange[][]>(row.unfolded)?.flat() ?? []) {
-    if ('artifact' in change) artifacts.add(change);
+    if (!('artifact' in change)) continue;
+    if (isWithdrawal(change)) artifacts.delete(change.artifact.artifactId);
+    else artifacts.add(change);
   }
   return {
     key: row.key,

@@ -1,14 +1,19 @@
 import type { ListTasksRequest, ListTasksResponse, Task } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../auth/caller.js';
+import { SkillError } from '../skills/skill.error.js';
 import type { TaskRecord } from '../store/task-record.js';
 import { TaskLister } from '../store/task.lister.js';
 import { TaskReader } from '../store/task.reader.js';
 import { TaskViews, type ViewOptions } from '../store/task.views.js';
 import type { Call } from './call.js';
-import { TaskAccess } from './task-access.js';
+import { TaskAccess, UNGUESSABLE_LENGTH } from './task-access.js';
 
 const PAGE_SIZE = 50;
+const GUESSABLE_CONTEXT =
+  "This skill reads the earlier tasks of its context, and another anonymous caller could guess this context's id. " +
+  `Send a contextId of at least ${UNGUESSABLE_LENGTH} characters, such as a UUID, or leave it out and use the one in ` +
+  'the reply. Short ids work if the agent authenticates its callers or sets singleUser';
 
 /** Reads several of one caller's tasks, for the caller or for a skill that works for them. */
 @Injectable()
@@ -38,7 +43,7 @@ export class Conversations {
 
   /** The latest other tasks of a task's context, oldest first. */
   async before({ key, agent, owner, contextId, request }: TaskRecord, limit: number): Promise<Task[]> {
-    if (!this.access.isPrivate(request.caller, contextId)) return [];
+    if (!this.access.isPrivate(request.caller, contextId)) throw new SkillError(GUESSABLE_CONTEXT);
     const { keys } = await this.lister.page({ agent, owner, contextId }, limit + 1);
     const others = keys.filter((other) => other !== key).slice(0, limit);
     return this.tasksOf(others.reverse(), {});

@@ -1,4 +1,12 @@
-import { A2aError, isWaiting, stateName, TaskState, type Message, type SendMessageRequest } from '@a2a/protocol';
+import {
+  A2aError,
+  inexactNumberIn,
+  isWaiting,
+  stateName,
+  TaskState,
+  type Message,
+  type SendMessageRequest,
+} from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../auth/caller.js';
 import { traceHeaders } from '../observability/tracing/trace-context.js';
@@ -39,6 +47,7 @@ export class TaskIntake {
 
   take(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
     const { taskId } = request.message;
+    assertExactNumbers(request.message);
     if (request.chosenTaskId !== undefined) return this.createOrAnswer(call, request, interest, request.chosenTaskId);
     return taskId === undefined ? this.create(call, request, interest) : this.answer(call, request, interest, taskId);
   }
@@ -145,6 +154,14 @@ export class TaskIntake {
     if (skill.hasPipes) await skill.inputOf((await this.reader.firstTurn(task)).message, admitted);
     return admitted;
   }
+}
+
+/** A skill may read any data part, with or without a schema, and the history shows them all. */
+function assertExactNumbers({ parts }: Message): void {
+  parts.forEach(({ data }, index) => {
+    const inexact = data !== undefined && inexactNumberIn(data, `message.parts[${index}].data`);
+    if (inexact) throw A2aError.invalidParams(inexact);
+  });
 }
 
 function turnRequestOf(

@@ -1,0 +1,50 @@
+import { describe, expect, it } from '@jest/globals';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { Batcher } from './batcher.js';
+
+const never = new Promise<never>(() => {});
+
+describe('a batcher', () => {
+  it('runs what arrives together as one, and gives each item its own result', async () => {
+    const batches: number[][] = [];
+    const batcher = new Batcher({ run: async (items: number[]) => (batches.push(items), items.map((n) => n * 2)) });
+    expect(await Promise.all([1, 2, 3].map((n) => batcher.add(n)))).toEqual([2, 4, 6]);
+    expect(batches).toEqual([[1, 2, 3]]);
+  });
+
+  it("runs in no caller's async context", async () => {
+    const user = new AsyncLocalStorage<string>();
+    const batcher = new Batcher({ run: async (items: void[]) => items.map(() => user.getStore()) });
+    expect(await user.run('ada', () => batcher.add())).toBeUndefined();
+  });
+
+  it('lets no large item hold up the others', async () => {
+    const batcher = new Batcher({
+      run: async (sizes: number[]) => (sizes.includes(1e7) ? never : sizes),
+      bytesOf: (size) => size,
+    });
+    void batcher.add(1e7);
+    expect([await batcher.add(1), await batcher.add(2)]).toEqual([1, 2]);
+  });
+
+  it('finds the item that spoils a batch, and goes on meanwhile', async () => {
+    const batcher = new Batcher({
+      async run(items: string[]) {
+        if (items.join() === 'slow') return never;
+        if (items.includes('bad')) throw new Error('spoilt');
+        return items;
+      },
+      blamesItem: () => true,
+    });
+    const [, bad, good] = ['slow', 'bad', 'good'].map((item) => batcher.add(item));
+    await expect(bad).rejects.toThrow('spoilt');
+    expect([await good, await batcher.add('later')]).toEqual(['good', 'later']);
+  });
+
+  it("fails the whole batch for what is no item's doing", async () => {
+    let runs = 0;
+    const batcher = new Batcher({ run: (_items: number[]) => Promise.reject(new Error(`run ${++runs}`)) });
+    const results = await Promise.allSettled([batcher.add(1), batcher.add(2)]);
+    expect([results.map(({ status }) => status), runs]).toEqual([['rejected', 'rejected'], 1]);
+  });
+});
