@@ -1,4 +1,4 @@
-import { isTerminal, TaskState } from '@a2a/protocol';
+import { isTerminal, isWaiting, TaskState } from '@a2a/protocol';
 import { Inject, Injectable, Logger, Optional } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { labelOf } from '../observability/task-label.js';
@@ -10,7 +10,7 @@ import { decodeValue } from './stored-value.js';
 export interface StepCleanup {
   /** Of the names of the steps. */
   prefix: string;
-  cleanUp(result: unknown): Promise<void>;
+  cleanUp(result: unknown, wasWaiting: boolean): Promise<void>;
 }
 
 const STEP_CLEANUP = Symbol.for('nest-a2a.step-cleanup');
@@ -29,16 +29,18 @@ export class StepCleaner {
     commits.local.subscribe((commit) => {
       const [{ task }, state] = [commit, endOfTurnIn(commit)];
       if (!state || !isTerminal(state) || state === TaskState.Completed) return;
-      this.cleanUp(task.key, cleanup).catch((error: Error) => {
+      this.cleanUp(task.key, isWaiting(task.state), cleanup).catch((error: Error) => {
         this.logger.warn(`Could not clean up after a task: ${labelOf(task)} error=${JSON.stringify(error.message)}`);
       });
     });
   }
 
-  private async cleanUp(key: string, cleanup: StepCleanup): Promise<void> {
+  private async cleanUp(key: string, wasWaiting: boolean, cleanup: StepCleanup): Promise<void> {
     // Names are stored as JSON strings.
     const prefix = JSON.stringify(cleanup.prefix).slice(0, -1);
     const steps = await this.database.query<{ outcome: string }>(readStepsByPrefix, [key, prefix]);
-    await Promise.all(steps.map(({ outcome }) => cleanup.cleanUp(decodeValue<{ result: unknown }>(outcome).result)));
+    await Promise.all(
+      steps.map(({ outcome }) => cleanup.cleanUp(decodeValue<{ result: unknown }>(outcome).result, wasWaiting)),
+    );
   }
 }
