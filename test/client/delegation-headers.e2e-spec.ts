@@ -124,6 +124,12 @@ describe('a delegation with headers', () => {
     expect((await remoteIsCanceled('service-token')).id).toBe(remoteIds[0]);
   });
 
+  it('is named in the log when its task was waiting and only they would do', async () => {
+    const { id } = await parent.rpc.send('Go', { skill: 'asking' });
+    await parent.rpc.cancel(id);
+    expect(await until(() => warningsOf(id)[0])).toContain(`${remoteIds[0]} cannot be canceled without`);
+  });
+
   it('keeps its remote context for a short local one, since they authenticate it', async () => {
     const remoteContext = async () => outputOf(await parent.rpc.send('Go', { skill: 'context', contextId: 'chat' }));
     expect(await remoteContext()).toBe(await remoteContext());

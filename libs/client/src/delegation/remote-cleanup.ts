@@ -21,11 +21,14 @@ export async function cancelRemote(
 export async function cancelAccepted(
   client: Pick<RemoteAgent, 'cancel'>,
   { taskId, hasHeaders }: Extract<Acceptance, { taskId: string }>,
+  wasWaiting: boolean,
 ): Promise<void> {
   await client.cancel(taskId, {}).catch((error: unknown) => {
-    // The run cancels with the headers, and logs its own failure.
-    const isLeftToRun = hasHeaders && error instanceof A2aClientError && NOT_THE_OWNER.includes(error.reason);
-    if (!isLeftToRun) throwUnlessOver(error);
+    const needsHeaders = hasHeaders && error instanceof A2aClientError && NOT_THE_OWNER.includes(error.reason);
+    if (!needsHeaders) return throwUnlessOver(error);
+    // Otherwise it is left to the run, which cancels with the headers and logs its own failure.
+    if (wasWaiting)
+      throw new Error(`${error.agent}: Task ${taskId} cannot be canceled without the delegation's headers`);
   });
 }
 

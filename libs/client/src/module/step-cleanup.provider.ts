@@ -10,11 +10,11 @@ export const stepCleanupProvider: FactoryProvider<StepCleanup> = {
   inject: [RemoteAgents],
   useFactory: (agents: RemoteAgents) => ({
     prefix: ACCEPTANCE_STEP,
-    async cleanUp(result) {
+    async cleanUp(result, wasWaiting) {
       const accepted = result as Acceptance;
       if (accepted.taskId === undefined) return;
       const agent = agents.all.find(({ name }) => name === accepted.agent);
-      if (agent) await cancelAccepted(agent, accepted);
+      if (agent) await cancelAccepted(agent, accepted, wasWaiting);
     },
   }),
 };
