@@ -1,3 +1,4 @@
+# echo "A2A_SECRET=$(openssl rand -hex 32)" >> .env
 # docker compose up --build --wait --scale worker=3
 # The passwords below suit one machine only. Set POSTGRES_PASSWORD and A2A_TOKENS before publishing a port elsewhere.
 name: nest-a2a
@@ -25,6 +26,8 @@ x-agent-environment: &agent-environment
   DATABASE_URL: postgres://postgres:${POSTGRES_PASSWORD:-local-password}@postgres:5432/postgres
   REDIS_URL: redis://redis:6379
   A2A_TOKENS: ${A2A_TOKENS:-demo:local-demo-token}
+  # It encrypts what the volume keeps, so it must stay the same, and has no default.
+  A2A_SECRET: ${A2A_SECRET:?put a random one in .env, as the first line of docker-compose.yml does}
   A2A_PUSH_ALLOW: listener
 
 services:

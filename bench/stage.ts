@@ -57,6 +57,7 @@ export class Stage {
   async program(script: string, env: Environment = {}): Promise<Program> {
     const program = await Program.start(script, {
       NODE_ENV: 'production',
+      A2A_SECRET: 'a throwaway secret for the benchmark',
       NODE_OPTIONS: `--expose-gc --import ${MEMORY_REPORT.href}`,
       A2A_TOKENS: `bench:${TOKEN}`,
       ...env,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { optionsFromEnvironment, type A2aModuleOptions } from 'nest-a2a';
 import { startApp, type TestApp } from '../support/app.js';
-import { createStorage, type TestStorage } from '../support/index.js';
+import { createStorage, hasPostgres, type TestStorage } from '../support/index.js';
 import { SKILLS } from './agent.js';
 
 const KEY = '00000000-0000-7000-8000-000000000000';
@@ -35,10 +35,13 @@ describe('the option console', () => {
     await test(app).finally(() => app.close());
   }
 
-  it.each<[string, Partial<A2aModuleOptions>, number]>([
+  type Case = [string, Partial<A2aModuleOptions>, number];
+  const ON_A_WORKER: Case = ['nothing on a worker', { role: 'worker', console: { operator: () => true } }, 404];
+
+  it.each<Case>([
     ['nothing by default', {}, 404],
     ['the page alone without an operator check', { console: true }, 200],
-    ['nothing on a worker', { role: 'worker', console: { operator: () => true } }, 404],
+    ...(hasPostgres ? [ON_A_WORKER] : []),
   ])('serves %s', (_name, options, pageStatus) =>
     withApp(options, async (app) => {
       expect((await fetch(`${app.url}/a2a/console`)).status).toBe(pageStatus);

@@ -45,7 +45,7 @@ describe('a mistake in the options', () => {
 
   it('includes choosing no database in production', async () => {
     jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });
-    expect(await failureOf({ database: {} })).toMatch(/production.*postgres:\/\/.*'host'.*'embedded'/);
+    expect(await failureOf({ database: {}, secret: false })).toMatch(/production.*postgres:\/\/.*'host'.*'embedded'/);
   });
 });
 

@@ -1,6 +1,7 @@
 import { TaskState } from '@a2a/protocol';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -44,14 +45,13 @@ skipUnless(Boolean(compose ?? process.env.CI), describe)('the deployment', () =>
   const children: Child[] = [];
   let services: Record<string, Service>;
 
+  const readCompose = (secret: string) =>
+    run(compose ?? 'docker-compose', ['--env-file', '/dev/null', 'config', '--format', 'json'], {
+      env: { ...process.env, A2A_SECRET: secret },
+    });
+
   beforeAll(async () => {
-    const { stdout } = await run(compose ?? 'docker-compose', [
-      '--env-file',
-      '/dev/null',
-      'config',
-      '--format',
-      'json',
-    ]);
+    const { stdout } = await readCompose(randomUUID());
     ({ services } = JSON.parse(stdout));
   });
   afterAll(async () => {
@@ -92,6 +92,8 @@ skipUnless(Boolean(compose ?? process.env.CI), describe)('the deployment', () =>
     await run(check, args, { cwd: image, env });
     return Object.assign(child, { url: `http://${LOOPBACK}:${env.PORT}`, env });
   }
+
+  it('has no secret of its own', () => expect(readCompose('')).rejects.toThrow('A2A_SECRET'));
 
   it('checks the health of every service, publishes only on loopback, and runs no app as root', () => {
     expect(Object.keys(services)).toEqual(expect.arrayContaining(['postgres', 'redis', 'api', 'worker']));

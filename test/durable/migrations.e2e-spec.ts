@@ -41,14 +41,14 @@ skipUnless(hasPostgres, describe)('migrations', () => {
   it.concurrent('leave the columns that the entities declare, and nothing outside their schemas', () =>
     withReplicas('postgres', async ({ database }) => {
       await migrate(database.url);
-      const server = await reachServer({ url: database.url, poolSize: 1, migrate: false }, []);
+      const server = await reachServer({ url: database.url, schema: 'a2a', poolSize: 1, migrate: false }, []);
       const dataSource = await dataSourceFor(server).initialize();
       const declared = dataSource.entityMetadatas.flatMap(({ tableName, columns }) =>
         columns.map((column) =>
           [
             tableName,
             column.databaseName,
-            dataSource.driver.normalizeType(column),
+            dataSource.driver.normalizeType(column) + (column.isArray ? '[]' : ''),
             column.isNullable,
             column.isPrimary,
           ].join(' '),

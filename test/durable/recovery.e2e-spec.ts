@@ -2,6 +2,7 @@ import { TaskState } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { dataSourceFor } from '../../libs/server/src/database/migrate.js';
+import { reachServer } from '../../libs/server/src/database/server.js';
 import { Queues } from '../../libs/server/src/queues/queues.js';
 import { skill } from '../support/app.js';
 import { createDatabase, hasPostgres, outputOf, skipUnless, TcpProxy, until } from '../support/index.js';
@@ -52,7 +53,7 @@ skipUnless(hasPostgres, describe)('nothing is left hanging', () => {
   it.concurrent("TypeORM's pool does not keep a connection whose query timed out", async () => {
     const database = await createDatabase();
     const proxy = await TcpProxy.before(database.url);
-    const server = { kind: 'direct', config: { connectionString: proxy.url, max: 1 }, close: async () => {} } as const;
+    const server = await reachServer({ url: proxy.url, schema: 'a2a', poolSize: 1, migrate: false }, []);
     const dataSource = await dataSourceFor(server, { query_timeout: 5000, idleTimeoutMillis: 0 }).initialize();
     try {
       proxy.stall();

@@ -120,6 +120,7 @@ program
   .command('migrate')
   .description('bring the database up to date')
   .option('--database <url>', 'a postgres:// URL (default: DATABASE_URL, or that of --config)')
+  .option('--schema <name>', "the service's schema (default: A2A_DATABASE_SCHEMA, that of --config, or a2a)")
   .addOption(configFlag())
   .action(lazy(() => import('./commands/migrate.command.js'), 'migrateDatabase'));
 

@@ -10,6 +10,7 @@ import { AgentRegistry } from './agents/agent.registry.js';
 import { Authenticator } from './auth/authenticator.js';
 import { SseGateway } from './bindings/http/sse.gateway.js';
 import { WebSocketGateway } from './bindings/websocket/websocket.gateway.js';
+import { AgentClaim } from './cluster/agent-claim.js';
 import { Housekeeper } from './cluster/housekeeper.js';
 import { Membership } from './cluster/membership.js';
 import { Poller } from './cluster/poller.js';
@@ -19,6 +20,7 @@ import { succeedsWithin } from './concurrency/within.js';
 import { Database } from './database/database.js';
 import { Observability } from './observability/observability.js';
 import { SETTINGS, type Settings } from './options/module.options.js';
+import { Sealer } from './push/keys/sealer.js';
 import { Courier } from './push/sending/courier.js';
 import { WebhookSweeper } from './push/sending/webhook.sweeper.js';
 import { Queues } from './queues/queues.js';
@@ -42,6 +44,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly registry: AgentRegistry,
     private readonly authenticator: Authenticator,
     private readonly database: Database,
+    private readonly claim: AgentClaim,
     private readonly queues: Queues,
     private readonly membership: Membership,
     private readonly runner: TaskRunner,
@@ -55,9 +58,11 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     sweeper: Sweeper,
     poller: Poller,
     housekeeper: Housekeeper,
+    sealer: Sealer,
   ) {
     this.routines = [sweeper.routine, poller.routine, housekeeper.routine];
     if (settings.role !== 'api') this.routines.push(webhookSweeper.routine);
+    if (settings.secret) this.routines.push(sealer.routine);
   }
 
   /** Also for host code that needs the agent from its own start-up hooks, which run before this module's. */
@@ -99,6 +104,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     await this.observability.start();
     try {
       await this.database.open();
+      await this.claim.assert();
       await this.queues.open();
       await this.membership.start();
     } catch (error) {

@@ -17,6 +17,7 @@ import { WebSocketGateway } from './bindings/websocket/websocket.gateway.js';
 import { AgentInterfaces } from './cards/agent-interfaces.js';
 import { CardService } from './cards/card.service.js';
 import { CardSigner } from './cards/card.signer.js';
+import { AgentClaim } from './cluster/agent-claim.js';
 import { Housekeeper } from './cluster/housekeeper.js';
 import { Listener } from './cluster/listener.js';
 import { Membership } from './cluster/membership.js';
@@ -30,6 +31,7 @@ import { A2aService } from './host/a2a.service.js';
 import { SkillQueues } from './host/skill-queues.js';
 import { Lifecycle } from './lifecycle.js';
 import { OBSERVABILITY_PROVIDERS } from './observability/observability.providers.js';
+import { Sealer } from './push/keys/sealer.js';
 import { PUSH_PROVIDERS } from './push/push.providers.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
@@ -86,6 +88,7 @@ export const PROVIDERS: Provider[] = [
   TaskRecovery,
   TaskRunner,
   TaskWorker,
+  AgentClaim,
   Housekeeper,
   Listener,
   Membership,
@@ -93,6 +96,7 @@ export const PROVIDERS: Provider[] = [
   Reconciler,
   Sweeper,
   ...PUSH_PROVIDERS,
+  Sealer,
   // Bindings
   Dispatcher,
   DetachedGate,

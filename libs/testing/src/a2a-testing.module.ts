@@ -9,6 +9,7 @@ export class A2aTestingModule {
       agent: { name: 'Test agent', description: 'The skills under test' },
       auth: 'anonymous',
       database: { embedded: 'memory://' },
+      secret: false,
       ...options,
     });
   }

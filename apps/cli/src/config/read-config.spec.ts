@@ -157,7 +157,7 @@ describe('the environment', () => {
       path: '/',
       role: 'worker',
       auth: { bearer: { a: 'b' } },
-      database: { url: 'postgres://db', poolSize: 2, migrate: true },
+      database: { url: 'postgres://db', schema: 'a2a', poolSize: 2, migrate: true },
       retention: { endedMs: 5, eventsMs: 7 },
     });
   });

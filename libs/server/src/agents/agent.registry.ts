@@ -31,6 +31,10 @@ export class AgentRegistry {
     return this.byId;
   }
 
+  get ids(): string[] {
+    return [...this.byId.keys()];
+  }
+
   get skills(): Skill[] {
     return [...this.agents.values()].flatMap((agent) => [...agent.skills.values()]);
   }
@@ -64,11 +68,11 @@ export class AgentRegistry {
   }
 
   private addAgent(settings: AgentSettings): Agent {
+    const agent = new Agent(settings);
     // Express routes without regard to case.
-    const twin = [...this.byId.values()].find(({ id }) => id.toLowerCase() === settings.id.toLowerCase());
+    const twin = [...this.byId.values()].find(({ id }) => id.toLowerCase() === agent.id.toLowerCase());
     if (twin)
       throw new Error(`The agents "${twin.settings.name}" and "${settings.name}" both have the id "${twin.id}"`);
-    const agent = new Agent(settings);
     this.byId.set(agent.id, agent);
     return agent;
   }

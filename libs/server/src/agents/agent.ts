@@ -1,6 +1,6 @@
 import { A2aError, type Metadata, type SendMessageRequest } from '@a2a/protocol';
 import type { Caller } from '../auth/caller.js';
-import type { AgentSettings } from '../options/agent.options.js';
+import { DEFAULT_AGENT_ID, type AgentSettings } from '../options/agent.options.js';
 import type { Skill } from '../skills/skill.js';
 
 export class Agent {
@@ -14,7 +14,7 @@ export class Agent {
   }
 
   get id(): string {
-    return this.settings.id;
+    return this.settings.id ?? DEFAULT_AGENT_ID;
   }
 
   add(skill: Skill): void {

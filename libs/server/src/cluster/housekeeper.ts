@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent.registry.js';
 import { Routine } from '../concurrency/routine.js';
 import { Database } from '../database/database.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
@@ -12,7 +13,7 @@ const SHORTEST_PAUSE_MS = 250;
 const QUEUE_EVENTS_MS = 60_000;
 const ROUNDS_PER_VACUUM = 10;
 
-/** Removes what is no longer needed, a page at a time. */
+/** Removes what this process's agents no longer need, a page at a time. */
 @Injectable()
 export class Housekeeper {
   readonly routine: Routine;
@@ -21,6 +22,7 @@ export class Housekeeper {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly reader: TaskReader,
     private readonly recovery: TaskRecovery,
   ) {
@@ -32,7 +34,7 @@ export class Housekeeper {
   /** Deletes all of an owner's tasks with everything that belongs to them, and returns how many there were. */
   async deleteTasksOf(owner: string): Promise<number> {
     for (let total = 0; ;) {
-      const deleted = await this.query(sql.DELETE_OWNED, owner);
+      const deleted = await this.query(sql.DELETE_OWNED, owner, this.registry.ids);
       if (deleted.length === 0) return total;
       total += deleted.length;
     }
@@ -45,7 +47,8 @@ export class Housekeeper {
     await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
     for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
     await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs);
-    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS));
+    const queuePrefix = this.database.server.schema.of('a2a.');
+    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS), queuePrefix);
     if (this.database.server.kind === 'embedded') await this.vacuum();
   }
 
@@ -64,8 +67,8 @@ export class Housekeeper {
     if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
   }
 
-  private async page<Row>(statement: string, ageMs: number): Promise<Row[]> {
-    const rows = await this.query<Row>(statement, ageMs);
+  private async page<Row>(statement: string, ageMs: number, scope: unknown = this.registry.ids): Promise<Row[]> {
+    const rows = await this.query<Row>(statement, ageMs, scope);
     if (rows.length === sql.PAGE) this.routine.hurry();
     return rows;
   }

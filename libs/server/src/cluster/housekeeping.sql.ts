@@ -1,9 +1,14 @@
 import { IS_OPEN } from '../push/store/webhook.sql.js';
 import { HEAD, IS_ACTIVE, IS_WAITING, notify } from '../store/sql/fragments.js';
+import { CHANGED_AT, ofAgents } from '../store/sql/scope.sql.js';
 
 export const PAGE = 2000;
 
 const OLDER_THAN_$1 = "< now() - $1::float8 * interval '1 millisecond'";
+const IS_OWN = ofAgents('$2');
+
+/** The first half follows from the second, and lets an index find the rows. */
+const UNCHANGED_FOR_$1 = `t.status_at ${OLDER_THAN_$1} AND ${CHANGED_AT} ${OLDER_THAN_$1}`;
 
 /** No webhook of task `t` is still to be told of the given event. One that has given up can start from the whole Task. */
 const pushedUpTo = (seq: string): string => `NOT (t.pushed AND EXISTS (
@@ -14,7 +19,7 @@ export const DELETE_ENDED = `
   WITH deleted AS (
     DELETE FROM a2a.task WHERE key = ANY (ARRAY(
       SELECT key FROM a2a.task t
-      WHERE status_at ${OLDER_THAN_$1} AND NOT (${IS_ACTIVE} OR ${IS_WAITING}) AND ${pushedUpTo('t.seq')}
+      WHERE ${UNCHANGED_FOR_$1} AND ${IS_OWN} AND NOT (${IS_ACTIVE} OR ${IS_WAITING}) AND ${pushedUpTo('t.seq')}
       ORDER BY status_at LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
     ))
     RETURNING 1
@@ -23,14 +28,14 @@ export const DELETE_ENDED = `
 
 export const FIND_ABANDONED = `
   SELECT ${HEAD} FROM a2a.task t
-  WHERE t.${IS_WAITING} AND t.process_id IS NULL AND t.due_at IS NULL AND t.status_at ${OLDER_THAN_$1}
+  WHERE t.${IS_WAITING} AND t.process_id IS NULL AND t.due_at IS NULL AND ${UNCHANGED_FOR_$1} AND ${IS_OWN}
   LIMIT ${PAGE}`;
 
 /** Tasks that were ended from outside their runs, so that their last turn is still only in the log. */
 export const FIND_UNFOLDED = `
   SELECT DISTINCT t.key
   FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
-  WHERE e.at ${OLDER_THAN_$1} AND e.last_seq > t.folded_seq AND NOT t.${IS_ACTIVE}
+  WHERE e.at ${OLDER_THAN_$1} AND e.last_seq > t.folded_seq AND NOT t.${IS_ACTIVE} AND ${IS_OWN}
   LIMIT ${PAGE}`;
 
 export const STORE_FOLD = 'UPDATE a2a.task SET artifacts = $3, folded_seq = seq WHERE key = $1 AND seq = $2';
@@ -40,7 +45,7 @@ export const DELETE_FOLDED_EVENTS = `
     DELETE FROM a2a.event WHERE ctid = ANY (ARRAY(
       SELECT e.ctid
       FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
-      WHERE e.at ${OLDER_THAN_$1} AND e.last_seq <= t.folded_seq AND ${pushedUpTo('e.last_seq')}
+      WHERE e.at ${OLDER_THAN_$1} AND e.last_seq <= t.folded_seq AND ${IS_OWN} AND ${pushedUpTo('e.last_seq')}
       ORDER BY e.at LIMIT ${PAGE} FOR UPDATE OF e SKIP LOCKED
     ))
     RETURNING 1
@@ -52,7 +57,7 @@ export const DELETE_QUEUE_EVENTS = `
   WITH deleted AS (
     DELETE FROM bullmq.event WHERE ctid = ANY (ARRAY(
       SELECT ctid FROM bullmq.event
-      WHERE queue LIKE 'a2a.%' AND created_at_ms < extract(epoch FROM now()) * 1000 - $1::float8
+      WHERE starts_with(queue, $2) AND created_at_ms < extract(epoch FROM now()) * 1000 - $1::float8
       LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
     ))
     RETURNING 1
@@ -64,7 +69,7 @@ export const DELETE_OWNED = `
   WITH deleted AS (
     DELETE FROM a2a.task WHERE key = ANY (ARRAY(
       SELECT key FROM a2a.task
-      WHERE key = ANY (ARRAY(SELECT key FROM a2a.task WHERE owner = $1 LIMIT ${PAGE}))
+      WHERE key = ANY (ARRAY(SELECT key FROM a2a.task t WHERE owner = $1 AND ${IS_OWN} LIMIT ${PAGE}))
       ORDER BY key FOR UPDATE
     ))
     RETURNING key, state

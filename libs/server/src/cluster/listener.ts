@@ -83,7 +83,7 @@ export class Listener {
     };
     const takesJobs = this.queues.kind === 'postgres' && this.settings.role !== 'api';
     return {
-      [CHANNEL]: onTaskChange,
+      [this.database.server.schema.of(CHANNEL)]: onTaskChange,
       ...(takesJobs && { [JOBS_CHANNEL]: (queue: string) => this.queues.wake(queue) }),
     };
   }

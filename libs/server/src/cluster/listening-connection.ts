@@ -1,5 +1,6 @@
-import pg from 'pg';
+import type pg from 'pg';
 import type { Statement } from '../database/database.js';
+import type { ConnectionConfig } from '../database/server.js';
 
 /** Longer than an event loop is ever likely to be busy, since giving the connection up also gives up its lock. */
 const SILENCE_MS = 25_000;
@@ -15,11 +16,11 @@ export class ListeningConnection {
   isBusy = false;
 
   constructor(
-    config: pg.ClientConfig,
+    config: ConnectionConfig,
     private readonly listeners: Listeners,
     onBreak: () => void,
   ) {
-    this.client = new pg.Client({ ...config, query_timeout: SILENCE_MS });
+    this.client = new config.Client({ ...config, query_timeout: SILENCE_MS });
     this.client.on('error', () => {
       if (this.isBroken) return;
       this.close();

@@ -29,8 +29,8 @@ export const heartbeat: Statement = {
   name: 'a2a_heartbeat',
   text: `
     WITH beat AS (
-      INSERT INTO a2a.process (id, locked_at, seen_at, name, role, started_at)
-      VALUES ($1, CASE WHEN $2 THEN now() END, now(), $4, $5, $6)
+      INSERT INTO a2a.process (id, locked_at, seen_at, name, role, started_at, agents)
+      VALUES ($1, CASE WHEN $2 THEN now() END, now(), $4, $5, $6, $7)
       ON CONFLICT (id) DO UPDATE SET locked_at = excluded.locked_at, seen_at = excluded.seen_at
     ),
     dead AS (

@@ -1,6 +1,7 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { hostname } from 'node:os';
 import { Subject } from 'rxjs';
+import { AgentRegistry } from '../agents/agent.registry.js';
 import { Routine } from '../concurrency/routine.js';
 import { succeedsWithin } from '../concurrency/within.js';
 import { Database } from '../database/database.js';
@@ -33,6 +34,7 @@ export class Membership {
   constructor(
     @Inject(SETTINGS) { role }: Settings,
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly listener: Listener,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
@@ -80,7 +82,13 @@ export class Membership {
     const now = performance.now();
     // A connection that had to be replaced may have gone for the same reason as everybody else's.
     if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
-    const values = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
+    const values = [
+      this.process.id,
+      over !== undefined,
+      now - this.inTouch.since,
+      ...this.introduction,
+      this.registry.ids,
+    ];
     const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
     this.process.heardAt = Math.max(this.process.heardAt, now);
     if (performance.now() - now > STALL_MS) this.inTouch = undefined;

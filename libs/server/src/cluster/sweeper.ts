@@ -12,7 +12,7 @@ import { Reconciler } from './reconciler.js';
 
 const SWEEP_MS = 2000;
 
-/** Finds the tasks that Postgres says should be moving and are not. Every process sweeps; the fence picks one winner. */
+/** Finds the tasks that should be moving and are not. Each process sweeps its own agents, and the fence picks one winner. */
 @Injectable()
 export class Sweeper {
   readonly routine = new Routine('A2aSweeper', SWEEP_MS, () => this.sweep());
@@ -49,7 +49,7 @@ export class Sweeper {
   }
 
   private async each(statement: Statement, settle: (task: TaskHead) => Promise<unknown>): Promise<void> {
-    const tasks = await this.database.query<TaskHead>(statement);
+    const tasks = await this.database.query<TaskHead>(statement, [this.registry.ids]);
     await Promise.all(tasks.map(settle));
     if (tasks.length === SWEEP_PAGE) this.routine.hurry();
   }

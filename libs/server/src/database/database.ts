@@ -49,7 +49,7 @@ export class Database {
     const { database } = this.settings;
     this.server = await reachServer(database, this.hostDataSources());
     this.dataSource = await dataSourceFor(this.server, sessionConfig(this.server, LOCK_LIMITS)).initialize();
-    if (!(await isMigrated(this.dataSource))) {
+    if (!(await isMigrated(this.dataSource, this.server.schema))) {
       if (!database.migrate) throw new Error(NOT_MIGRATED);
       await migrateServer(this.server);
     }

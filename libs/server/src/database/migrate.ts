@@ -4,14 +4,15 @@ import { DataSource, MigrationExecutor } from 'typeorm';
 import { databaseOptions, type DatabaseOptions } from '../options/database.options.js';
 import { checked } from '../options/schema-types.js';
 import { ENTITIES, MIGRATIONS } from '../store/schema.js';
+import type { SchemaNames } from './schema-names.js';
 import { reachServer, type PostgresServer } from './server.js';
 
 /** @internal */
-export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig = {}): DataSource {
+export function dataSourceFor({ config, schema }: PostgresServer, extra: pg.PoolConfig = {}): DataSource {
   return new DataSource({
     type: 'postgres',
     driver: pg,
-    schema: 'a2a',
+    schema: schema.tasks,
     entities: ENTITIES,
     migrations: MIGRATIONS,
     migrationsTableName: 'migration',
@@ -24,18 +25,19 @@ export function dataSourceFor({ config }: PostgresServer, extra: pg.PoolConfig =
 
 /** Runs the pending migrations of the task store and of the queues, and returns the names of the former. @internal */
 export async function migrateServer(server: PostgresServer): Promise<string[]> {
+  const { tasks, queues } = server.schema;
   const dataSource = await dataSourceFor(server).initialize();
   const runner = dataSource.createQueryRunner();
   try {
-    await runner.startTransaction();
+    await runner.startTransaction('READ COMMITTED');
     // A process that freezes from here on must not keep the others from booting.
     await runner.query("SET LOCAL idle_in_transaction_session_timeout = '30s'");
     // Replicas that boot together queue here, and all but the first find nothing left to do.
     await runner.query("SELECT pg_advisory_xact_lock(hashtext('nest-a2a migrations'))");
-    if (!(await runner.hasSchema('a2a'))) await runner.createSchema('a2a');
+    if (!(await runner.hasSchema(tasks))) await runner.createSchema(tasks);
     const executed = await new MigrationExecutor(dataSource, runner).executePendingMigrations();
     await runner.commitTransaction();
-    await runMigrations((await runner.connect()) as pg.PoolClient);
+    await runMigrations((await runner.connect()) as pg.PoolClient, queues);
     return executed.map(({ name }) => name);
   } finally {
     await runner.release();
@@ -44,9 +46,10 @@ export async function migrateServer(server: PostgresServer): Promise<string[]> {
 }
 
 /** Only reads, so a replica that has nothing to migrate takes no lock and needs no right to change the schema. */
-export async function isMigrated(dataSource: DataSource): Promise<boolean> {
+export async function isMigrated(dataSource: DataSource, { tasks, queues }: SchemaNames): Promise<boolean> {
   const [{ exist }] = await dataSource.query<[{ exist: boolean }]>(
-    "SELECT to_regclass('a2a.migration') IS NOT NULL AND to_regclass('bullmq.migration') IS NOT NULL AS exist",
+    'SELECT to_regclass($1) IS NOT NULL AND to_regclass($2) IS NOT NULL AS exist',
+    [`"${tasks}".migration`, `"${queues}".migration`],
   );
   if (!exist) return false;
   const [{ names, version }] = await dataSource.query<[{ names: string[]; version: number }]>(

@@ -16,6 +16,8 @@ export type SkillRouter = (request: RoutingRequest) => string | undefined | Prom
 /** What else answers directly below the mount. */
 const ROUTE_NAMES = ['rpc', 'ws', 'events', 'message', 'tasks', 'extendedagentcard', 'console', 'metrics'];
 
+export const DEFAULT_AGENT_ID = 'default';
+
 export const agentId = z
   .string()
   .regex(/^[a-z\d][\w-]{0,63}$/i, 'must be 1 to 64 letters, digits, "-" or "_"')
@@ -30,8 +32,8 @@ const extension = z.strictObject({
 });
 
 export const agentOptions = z.strictObject({
-  /** Names the agent in URLs and in storage, so its tasks stay with the id. */
-  id: agentId.default('default'),
+  /** Names the agent in URLs and in storage, so its tasks stay with the id. `default` unless set. */
+  id: agentId.optional(),
   name: text,
   description: text,
   version: text.default('1.0.0'),

@@ -3,6 +3,16 @@ import { z } from 'zod';
 import { count, text } from './schema-types.js';
 
 export const DEFAULT_DATA_DIR = '.a2a';
+export const DEFAULT_SCHEMA = 'a2a';
+
+/** Short enough for what is added to it, since Postgres cuts a name at 63 bytes. */
+const schemaName = z
+  .string()
+  .regex(/^[a-z_][a-z\d_]{0,47}$/, 'must be 1 to 48 lower-case letters, digits or "_", and not begin with a digit')
+  .refine(
+    (name) => !/^(public$|information_schema$|pg_)|(^|_)bullmq$/.test(name),
+    'is kept for Postgres or for BullMQ',
+  );
 
 const postgresUrl = z.string().regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL');
 
@@ -26,6 +36,8 @@ const longhand = z
     dataSource: z.union([z.literal('host'), dataSource], "must be 'host' or a DataSource for Postgres").optional(),
     /** The embedded database's folder, or 'memory://' for one that is not kept. */
     embedded: text.optional(),
+    /** Keeps this service's tables, queues, locks and notifications apart from those of others on the same database. */
+    schema: schemaName.default(DEFAULT_SCHEMA),
     /** Behind a pooler, a URL that reaches Postgres itself, for notifications and fast detection of dead processes. */
     directUrl: postgresUrl.optional(),
     /** Connections in each of this process's pools. */

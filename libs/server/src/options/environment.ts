@@ -45,6 +45,7 @@ export function optionsFromEnvironment(environment: Environment = process.env): 
       database: whereSet({
         url,
         embedded: url ? undefined : read('A2A_DATA_DIR'),
+        schema: read('A2A_DATABASE_SCHEMA'),
         directUrl: read('A2A_DATABASE_DIRECT_URL'),
         poolSize: number('A2A_POOL_SIZE'),
         migrate: flag('A2A_MIGRATE'),
@@ -55,7 +56,7 @@ export function optionsFromEnvironment(environment: Environment = process.env): 
       shutdownGraceMs: number('A2A_SHUTDOWN_GRACE_MS'),
       metrics: flag('PROMETHEUS_METRICS'),
       logTasks: flag('A2A_LOG_TASKS'),
-      secret: list('A2A_SECRET'),
+      secret: read('A2A_SECRET')?.toLowerCase() === 'false' ? false : list('A2A_SECRET'),
       push: whereSet({ allowHosts: list('A2A_PUSH_ALLOW') }),
       retention: whereSet({
         endedMs: number('A2A_RETAIN_ENDED_MS'),

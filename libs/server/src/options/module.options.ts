@@ -39,7 +39,7 @@ const retention = z.strictObject({
   eventsMs: count.default(15 * MINUTE),
 });
 
-export const moduleOptions = z.strictObject({
+const fields = z.strictObject({
   /** The default agent. */
   agent: agentOptions,
   /** Further agents, each at `<path>/<id>`. */
@@ -79,7 +79,10 @@ export const moduleOptions = z.strictObject({
   /** How long running tasks may go on after shutdown begins. */
   shutdownGraceMs: z.union([z.literal(0), timerMs]).default(8000),
   keepAliveMs: timerMs.default(15_000),
-  /** Encrypts stored signing keys and webhook credentials. Of several, the first encrypts and all decrypt. */
+  /**
+   * Encrypts stored signing keys and webhook credentials. Of several, the first encrypts and all decrypt. Production
+   * needs one, or `false` to store them in the clear.
+   */
   secret: secrets.optional(),
   /** Private keys to sign with, in place of generated ones. The first of each kind signs, and all are published. */
   signingKeys: signingKeys.default([]),
@@ -91,6 +94,20 @@ export const moduleOptions = z.strictObject({
   limits: limits.prefault({}),
   retention: retention.prefault({}),
 });
+
+export const moduleOptions = fields
+  .refine(({ role, database }) => role === 'all' || Boolean(database.url ?? database.dataSource), {
+    path: ['role'],
+    error:
+      "'api' and 'worker' need a Postgres server that they share, and the embedded database serves one process. " +
+      "Set `database` (DATABASE_URL), or use the role 'all'",
+  })
+  .refine(({ secret }) => secret !== undefined || process.env.NODE_ENV !== 'production', {
+    path: ['secret'],
+    error:
+      "is required in production, to encrypt stored signing keys and callers' webhook credentials. " +
+      'Set it (A2A_SECRET) to 16 or more random characters, or to false to store them in the clear',
+  });
 
 export type A2aModuleOptions = z.input<typeof moduleOptions>;
 

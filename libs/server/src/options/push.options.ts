@@ -28,6 +28,9 @@ export const pushOptions = z.strictObject({
 
 const secret = z.string().min(16, 'must have at least 16 characters');
 
-export const secrets = z.union([secret.transform((one) => [one]), z.array(secret).min(1)]);
+export const secrets = z.union(
+  [secret.transform((one) => [one]), z.array(secret).min(1), z.literal(false)],
+  'must be a string, a list of strings, or false',
+);
 
 export const signingKeys = z.array(z.union([text, z.record(z.string(), z.unknown())], 'must be PEM text or a JWK'));

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent.registry.js';
 import { Database } from '../database/database.js';
 import { isKey } from '../store/keys.js';
+import { ofAgents } from '../store/sql/scope.sql.js';
 import { Courier } from './sending/courier.js';
 import { WebhookStore } from './store/webhook.store.js';
 
@@ -49,29 +51,36 @@ const listDeliveries = (state?: WebhookDelivery['state']): string => `
   FROM a2a.webhook w JOIN a2a.task t ON t.key = w.task_key
   WHERE ($1::text IS NULL OR t.chosen_id = $1 OR t.key = $2::uuid)
     AND ($3::uuid IS NULL OR w.key < $3)
+    AND ${ofAgents('$5')}
     AND ${state ? STATES[state] : 'true'}
   ORDER BY w.key DESC
   LIMIT $4`;
 
-/** The operator's view of webhooks, across callers. */
+const FIND_DELIVERY = `
+  SELECT FROM a2a.webhook w JOIN a2a.task t ON t.key = w.task_key WHERE w.key = $1 AND ${ofAgents('$2')}`;
+
+/** The operator's view of the webhooks of this process's agents, across callers. */
 @Injectable()
 export class WebhookDeliveries {
   /** @internal */
   constructor(
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly store: WebhookStore,
     private readonly courier: Courier,
   ) {}
 
   /** Newest config first. */
   list({ taskId, state, before, limit = 100 }: DeliveryFilter = {}): Promise<WebhookDelivery[]> {
-    const values = [taskId, taskId && isKey(taskId) ? taskId : null, before, limit];
+    const values = [taskId, taskId && isKey(taskId) ? taskId : null, before, limit, this.registry.ids];
     return this.database.orm((orm) => orm.query(listDeliveries(state), values));
   }
 
   /** False if there is no such delivery, or if it is not failing. */
   async retry(id: string): Promise<boolean> {
-    const taskKey = isKey(id) ? await this.store.revive(id) : undefined;
+    if (!isKey(id)) return false;
+    const own = await this.database.orm((orm) => orm.query<unknown[]>(FIND_DELIVERY, [id, this.registry.ids]));
+    const taskKey = own.length > 0 ? await this.store.revive(id) : undefined;
     if (taskKey) this.courier.wake(taskKey);
     return taskKey !== undefined;
   }

@@ -9,7 +9,7 @@ import { queryInQueueSchema } from './queue-schema.query.js';
 export const JOBS_CHANNEL = 'bullmq_jobs';
 
 /** A job that a crash loses is enqueued again, so the queues need not wait for the disk as tasks do. */
-const SESSION = 'SET search_path = bullmq, public; SET synchronous_commit = off';
+const sessionIn = (schema: string): string => `SET search_path = "${schema}", public; SET synchronous_commit = off`;
 
 /** BullMQ's own checks the schema on first use and remembers a failure for good. Boot has already made that check. */
 class CheckedConnection extends PostgresConnection {
@@ -41,10 +41,13 @@ class WakeableBackend extends PostgresQueueBackend {
 }
 
 export function postgresBackend(server: PostgresServer): QueueBackend {
-  const pool = new pg.Pool({ ...server.config, ...sessionConfig(server, SESSION) });
+  const schema = server.schema.queues;
+  const pool = new pg.Pool({ ...server.config, ...sessionConfig(server, sessionIn(schema)) });
   pool.on('error', () => {});
   const query = (text: string, values?: unknown[]): Promise<pg.QueryResult> =>
-    (server.kind === 'direct' ? pool.query(text, values) : queryInQueueSchema(pool, text, values)).catch(asOutage);
+    (server.kind === 'direct' ? pool.query(text, values) : queryInQueueSchema(pool, schema, text, values)).catch(
+      asOutage,
+    );
   const connection = { query, connect: () => pool.connect(), on: () => connection, end: async () => {} };
   const waiters: { queue: string; backend: WakeableBackend }[] = [];
 

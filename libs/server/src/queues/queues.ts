@@ -64,7 +64,7 @@ export class Queues {
     await this.opened().ping();
   }
 
-  /** Says that a queue on Postgres has, or that any of them may have, a new job. */
+  /** Says that a queue on Postgres has, or that any of them may have, a new job. The name is BullMQ's for it. */
   wake(name?: string): void {
     this.backend?.wake?.(name);
   }
@@ -82,7 +82,7 @@ export class Queues {
   work<Data>(name: string, options: Partial<WorkerOptions>, process: (job: Job<Data>) => Promise<void>): Worker {
     const backend = this.opened();
     const worker = new QueueWorker(
-      name,
+      this.database.server.schema.of(name),
       process,
       { ...backend.options, ...WORKER_DEFAULTS, ...options },
       backend.factory,
@@ -105,7 +105,8 @@ export class Queues {
     const backend = this.opened();
     let entry = this.queues.get(name);
     if (!entry) {
-      const queue = new Queue(name, { ...backend.options, defaultJobOptions: JOB_DEFAULTS }, backend.factory);
+      const options = { ...backend.options, defaultJobOptions: JOB_DEFAULTS };
+      const queue = new Queue(this.database.server.schema.of(name), options, backend.factory);
       queue.on('error', (error) => this.warn(error));
       entry = { queue, additions: new Batcher({ run: (jobs: NewJob[]) => this.addAll(queue, jobs) }) };
       this.queues.set(name, entry);

@@ -1,6 +1,7 @@
 import { SigningKeyEntity } from '../push/keys/signing-key.entity.js';
 import { Webhooks1798761700000 } from '../push/store/1798761700000-webhooks.js';
 import { WebhookEntity } from '../push/store/webhook.entity.js';
+import { AgentEntity } from './entities/agent.entity.js';
 import { EventEntity } from './entities/event.entity.js';
 import { IncidentEntity } from './entities/incident.entity.js';
 import { ProcessEntity } from './entities/process.entity.js';
@@ -8,6 +9,7 @@ import { StepEntity } from './entities/step.entity.js';
 import { TaskEntity } from './entities/task.entity.js';
 import { TurnEntity } from './entities/turn.entity.js';
 import { Tasks1798761600000 } from './migrations/1798761600000-tasks.js';
+import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
 
 export const ENTITIES = [
   TaskEntity,
@@ -16,8 +18,9 @@ export const ENTITIES = [
   StepEntity,
   IncidentEntity,
   ProcessEntity,
+  AgentEntity,
   WebhookEntity,
   SigningKeyEntity,
 ];
 
-export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000];
+export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000, Agents1799060000000];

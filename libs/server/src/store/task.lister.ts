@@ -8,6 +8,8 @@ import { isKey } from './keys.js';
 /** A field that is left out does not narrow the list. */
 export interface TaskFilter {
   agent?: string;
+  /** Any of these agents. */
+  agents?: string[];
   owner?: string;
   contextId?: string;
   skill?: string;
@@ -65,6 +67,7 @@ function matching(manager: EntityManager, filter: TaskFilter): SelectQueryBuilde
   for (const field of ['agent', 'owner', 'contextId', 'skill', 'state'] as const) {
     if (filter[field] !== undefined) query.andWhere(`t.${field} = :${field}`);
   }
+  if (filter.agents) query.andWhere('t.agent = ANY (:agents)');
   if (filter.changedSince) query.andWhere('t.statusAt >= :changedSince');
   // Always true, but it shows the planner that two small partial indexes hold every match.
   if (filter.state && filter.state !== TaskState.Completed) {

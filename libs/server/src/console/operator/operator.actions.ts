@@ -17,10 +17,7 @@ export class OperatorActions {
 
   async cancel(operator: string, key: string): Promise<void> {
     const task = await this.reader.head(key);
-    if (!task) throw A2aError.taskNotFound(key);
-    if (!this.registry.agents.has(task.agent)) {
-      throw new A2aError('UNSUPPORTED_OPERATION', `This process does not serve the agent "${task.agent}"`);
-    }
+    if (!task || !this.registry.agents.has(task.agent)) throw A2aError.taskNotFound(key);
     await this.a2a.asHost(operator, { agent: task.agent }).cancel(key);
     this.logger.log(`${JSON.stringify(operator)} canceled task ${key}`);
   }

@@ -1,4 +1,5 @@
 import { IS_ACTIVE } from '../../store/sql/fragments.js';
+import { CHANGED_AT, ofAgents } from '../../store/sql/scope.sql.js';
 
 /** Anything longer is left in the database, so that a page which polls stays cheap. */
 const PREVIEW_BYTES = 8192;
@@ -17,13 +18,13 @@ const SUMMARY = `
 export const READ_SUMMARIES = `SELECT ${SUMMARY} FROM a2a.task t WHERE t.key = ANY ($1::uuid[]) ORDER BY array_position($1, t.key)`;
 
 /** $1 is an id as a key, if it has that form, and $2 the same as one that a caller chose. */
-export const FIND_BY_ID = 'SELECT key FROM a2a.task WHERE key = $1 OR chosen_id = $2 LIMIT 50';
+export const FIND_BY_ID = `SELECT key FROM a2a.task t WHERE (key = $1 OR chosen_id = $2) AND ${ofAgents('$3')} LIMIT 50`;
 
 export const READ_TASK = `
   SELECT ${SUMMARY}, t.dialect, t.durable, t.seq, t.turn, t.attempt, p.name AS process,
     (SELECT count(*)::int FROM a2a.step WHERE task_key = t.key) AS "stepCount"
   FROM a2a.task t LEFT JOIN a2a.process p ON p.id = t.process_id
-  WHERE t.key = $1`;
+  WHERE t.key = $1 AND ${ofAgents('$2')}`;
 
 export const READ_LATEST_STEPS = `
   SELECT at, turn, name, ${preview('outcome')} AS outcome
@@ -32,20 +33,22 @@ export const READ_LATEST_STEPS = `
 export const READ_LATEST_INCIDENTS = `
   SELECT at, turn, kind, detail FROM a2a.incident WHERE task_key = $1 ORDER BY epoch DESC LIMIT ${LATEST_ROWS}`;
 
+/** Those that serve any of the agents $1. One of 0.1.0 does not say which it serves. */
 export const READ_PROCESSES = `
   SELECT id, name, role, started_at AS "startedAt", seen_at AS "seenAt",
     (SELECT count(*)::int FROM a2a.task WHERE process_id = p.id) AS running
-  FROM a2a.process p ORDER BY id`;
+  FROM a2a.process p WHERE agents IS NULL OR agents && $1::text[] ORDER BY id`;
 
 /** From the tasks and not from BullMQ, so it is right even while Redis is away. Each half has a partial index. */
 export const READ_QUEUES = `
   SELECT agent, skill,
     count(*) FILTER (WHERE process_id IS NULL)::int AS queued,
     count(process_id)::int AS running,
-    min(status_at) FILTER (WHERE process_id IS NULL) AS "oldestAt"
+    min(at) FILTER (WHERE process_id IS NULL) AS "oldestAt"
   FROM (
-    SELECT agent, skill, process_id, status_at FROM a2a.task WHERE process_id IS NULL AND ${IS_ACTIVE}
+    SELECT agent, skill, process_id, ${CHANGED_AT} AS at FROM a2a.task t WHERE process_id IS NULL AND ${IS_ACTIVE}
     UNION ALL
-    SELECT agent, skill, process_id, status_at FROM a2a.task WHERE process_id IS NOT NULL AND durable
-  ) active
+    SELECT agent, skill, process_id, NULL FROM a2a.task WHERE process_id IS NOT NULL AND durable
+  ) t
+  WHERE ${ofAgents('$1')}
   GROUP BY agent, skill`;

@@ -1,5 +1,6 @@
 import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Database } from '../../database/database.js';
 import { decodeValue } from '../../runs/stored-value.js';
 import { TurnEntity } from '../../store/entities/turn.entity.js';
@@ -26,11 +27,12 @@ export interface TaskSearch extends TaskFilter {
 const PAGE_SIZE = 50;
 const OPENING_LENGTH = 160;
 
-/** Reads the tasks of every caller and agent, with what callers never see: steps, errors and takeovers. */
+/** Reads every caller's tasks in this process's agents, with what callers never see: steps, errors and takeovers. */
 @Injectable()
 export class TaskInspector {
   constructor(
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly lister: TaskLister,
     private readonly reader: TaskReader,
   ) {}
@@ -42,7 +44,7 @@ export class TaskInspector {
 
   async timeline(key: string): Promise<TaskTimeline> {
     // The task first: whatever led to the state that it shows is then among the rest.
-    const [task] = await this.rows<TaskTimeline>(READ_TASK, key);
+    const [task] = await this.rows<TaskTimeline>(READ_TASK, key, this.registry.ids);
     if (!task) throw A2aError.taskNotFound(key);
     const steps = await this.rows<StepSummary & { outcome: string | null }>(READ_LATEST_STEPS, key);
     const incidents = await this.rows<IncidentSummary>(READ_LATEST_INCIDENTS, key);
@@ -58,8 +60,9 @@ export class TaskInspector {
   }
 
   async turn(taskKey: string, turn: number): Promise<TurnContent> {
-    const isLast = (await this.reader.head(taskKey))?.turn === turn;
-    const record = isLast ? await this.reader.record(taskKey) : undefined;
+    const head = await this.reader.head(taskKey);
+    if (!head || !this.registry.agents.has(head.agent)) throw A2aError.taskNotFound(taskKey);
+    const record = head.turn === turn ? await this.reader.record(taskKey) : undefined;
     if (record?.turn === turn) {
       const { message, artifacts, reply, status, metadata } = record;
       return {
@@ -81,9 +84,11 @@ export class TaskInspector {
   }
 
   private async find({ id, pageToken, ...filter }: TaskSearch): Promise<KeyPage> {
-    const named = id === undefined ? [] : await this.rows<{ key: string }>(FIND_BY_ID, isKey(id) ? id : null, id);
+    const agents = this.registry.ids;
+    const named =
+      id === undefined ? [] : await this.rows<{ key: string }>(FIND_BY_ID, isKey(id) ? id : null, id, agents);
     if (named.length > 0) return { keys: named.map(({ key }) => key), nextPageToken: '' };
-    return this.lister.page({ ...filter, contextId: id }, PAGE_SIZE, pageToken);
+    return this.lister.page({ ...filter, agents, contextId: id }, PAGE_SIZE, pageToken);
   }
 
   private rows<Row>(sql: string, ...values: unknown[]): Promise<Row[]> {

@@ -15,7 +15,7 @@ export interface DeliverySearch {
 
 const PAGE_SIZE = 50;
 
-/** Reads how the work in the background stands, over every process on this database. */
+/** Reads how the work in the background stands, over every process that serves this one's agents. */
 @Injectable()
 export class WorkloadInspector {
   constructor(
@@ -44,8 +44,9 @@ export class WorkloadInspector {
   }
 
   async workers(): Promise<Workload> {
-    const processes = await this.database.orm((manager) => manager.query<ProcessSummary[]>(READ_PROCESSES));
-    const busy = await this.database.orm((manager) => manager.query<QueueSummary[]>(READ_QUEUES));
+    const { ids } = this.registry;
+    const processes = await this.database.orm((manager) => manager.query<ProcessSummary[]>(READ_PROCESSES, [ids]));
+    const busy = await this.database.orm((manager) => manager.query<QueueSummary[]>(READ_QUEUES, [ids]));
     const idle = this.registry.skills
       .filter(({ options }) => options.durable)
       .map(({ agentId, id }) => ({ agent: agentId, skill: id, queued: 0, running: 0 }));

@@ -2,18 +2,20 @@ import { PGlite } from '@electric-sql/pglite';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { clientClassFor } from '../client.js';
+import type { SchemaNames } from '../schema-names.js';
 import type { PostgresServer } from '../server.js';
 import { EmbeddedSocket, SharedSession } from './embedded-socket.js';
 import { lockFolder } from './folder-lock.js';
 
 const IN_MEMORY = 'memory://';
 
-export async function openEmbeddedServer(folder: string): Promise<PostgresServer> {
-  if (folder === IN_MEMORY) return serve(await PGlite.create());
+export async function openEmbeddedServer(folder: string, schema: SchemaNames): Promise<PostgresServer> {
+  if (folder === IN_MEMORY) return serve(await PGlite.create(), schema);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const lock = await lockFolder(folder);
   try {
-    return serve(await PGlite.create(await dataFolderIn(folder)), () => lock.close());
+    return serve(await PGlite.create(await dataFolderIn(folder)), schema, () => lock.close());
   } catch (error) {
     lock.close();
     throw error;
@@ -31,11 +33,17 @@ async function dataFolderIn(folder: string): Promise<string> {
   return data;
 }
 
-function serve(pglite: PGlite, afterClose?: () => void): PostgresServer {
+function serve(pglite: PGlite, schema: SchemaNames, afterClose?: () => void): PostgresServer {
   const session = new SharedSession(pglite);
-  const config = { user: 'postgres', ssl: false, stream: () => new EmbeddedSocket(session) };
+  const config = {
+    user: 'postgres',
+    ssl: false,
+    Client: clientClassFor(schema),
+    stream: () => new EmbeddedSocket(session),
+  };
   return {
     kind: 'embedded',
+    schema,
     config,
     directConfig: config,
     async close() {

@@ -5,8 +5,8 @@ import { succeedsWithin } from '../../concurrency/within.js';
 import type { QueueSummary } from '../../console/operator/operator.contract.js';
 import { READ_QUEUES } from '../../console/operator/operator.sql.js';
 import { Database } from '../../database/database.js';
-import { COUNT_FAILING } from '../../push/store/webhook.sql.js';
 import { TaskRunner } from '../../runs/task.runner.js';
+import { ofAgents } from '../../store/sql/scope.sql.js';
 import { TaskFeed } from '../../tasks/task-feed.js';
 import type { Instruments, Reading } from './instruments.js';
 
@@ -14,11 +14,21 @@ import type { Instruments, Reading } from './instruments.js';
 const READ_EVERY_MS = 1000;
 const PATIENCE_MS = 2000;
 
-/** How things stand, read only when the metrics are collected. */
+type QueueState = QueueSummary & { oldestSeconds: number };
+
+const READ_QUEUE_STATES = `
+  SELECT *, greatest(extract(epoch FROM now() - "oldestAt"), 0)::float8 AS "oldestSeconds" FROM (${READ_QUEUES}) queues`;
+
+const COUNT_FAILING = `
+  SELECT count(*) FILTER (WHERE w.stopped_seq IS NULL)::int AS retrying, count(w.stopped_seq)::int AS failed
+  FROM a2a.webhook w JOIN a2a.task t ON t.key = w.task_key
+  WHERE w.failing_since IS NOT NULL AND ${ofAgents('$1')}`;
+
+/** How things stand for this process's agents, read only when the metrics are collected. */
 @Injectable()
 export class StateGauges {
   private readonly reads = new ExpiringCache(READ_EVERY_MS, (sql: string) =>
-    this.database.orm((manager) => manager.query<unknown[]>(sql)),
+    this.database.orm((manager) => manager.query<unknown[]>(sql, [this.registry.ids])),
   );
 
   constructor(
@@ -41,7 +51,7 @@ export class StateGauges {
     );
     instruments.gauge(
       { name: 'a2a_queue_oldest_seconds', help: 'How long the oldest of them has waited', labels },
-      () => this.byQueue(({ oldestAt }) => (oldestAt ? (Date.now() - new Date(oldestAt).getTime()) / 1000 : 0)),
+      () => this.byQueue(({ oldestSeconds }) => oldestSeconds),
     );
     instruments.gauge(
       { name: 'a2a_webhooks_failing', help: 'Push configs that are retrying or have given up', labels: ['state'] },
@@ -53,8 +63,8 @@ export class StateGauges {
   }
 
   /** An empty queue reads 0, so that its series does not come and go. */
-  private async byQueue(valueOf: (queue: QueueSummary) => number): Promise<Reading[]> {
-    const busy = await this.rows<QueueSummary>(READ_QUEUES);
+  private async byQueue(valueOf: (queue: QueueState) => number): Promise<Reading[]> {
+    const busy = await this.rows<QueueState>(READ_QUEUE_STATES);
     if (!busy) return [];
     const idle = this.registry.skills.filter(
       ({ options, agentId, id }) =>

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { IsNull, LessThan, Raw, type EntityManager } from 'typeorm';
+import { IsNull, Raw, type EntityManager } from 'typeorm';
 import { Batcher } from '../../concurrency/batcher.js';
 import { ExpiringCache } from '../../concurrency/expiring-cache.js';
 import { Database } from '../../database/database.js';
@@ -20,6 +20,7 @@ export interface RotationOptions {
 const RELOAD_MS = 5000;
 
 const fromNow = (ms: number) => (): string => `now() + ${Number(ms)} * interval '1 millisecond'`;
+const EXPIRED = Raw((column) => `${column} <= now()`);
 const UNEXPIRED = Raw((column) => `(${column} IS NULL OR ${column} > now())`);
 
 /** The keys that this service signs with: those in the options, or else ones that all replicas share in the database. */
@@ -61,7 +62,7 @@ export class KeyStore {
     const keys = await Promise.all(this.storedAlgorithms.map((algorithm) => SigningKey.generate(algorithm)));
     await this.database.orm((orm) =>
       orm.transaction(async (transaction) => {
-        await transaction.delete(SigningKeyEntity, { expiresAt: LessThan(new Date()) });
+        await transaction.delete(SigningKeyEntity, { expiresAt: EXPIRED });
         const expiresAt = (): string => `least(expires_at, ${fromNow(leadMs + overlapMs)()})`;
         await transaction.update(SigningKeyEntity, { expiresAt: UNEXPIRED }, { expiresAt });
         for (const key of keys) await this.insert(transaction, key, leadMs);

@@ -3,7 +3,7 @@ import { createCipheriv, createDecipheriv, createSecretKey, hkdfSync, randomByte
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 
 const CIPHER = 'aes-256-gcm';
-const PREFIX = `${CIPHER}:`;
+export const PREFIX = `${CIPHER}:`;
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -12,8 +12,10 @@ const TAG_BYTES = 16;
 export class SecretBox {
   private readonly keys: KeyObject[];
 
-  constructor(@Inject(SETTINGS) { secret = [] }: Pick<Settings, 'secret'>) {
-    this.keys = secret.map((each) => createSecretKey(Buffer.from(hkdfSync('sha256', each, '', 'nest-a2a', 32))));
+  constructor(@Inject(SETTINGS) { secret }: Pick<Settings, 'secret'>) {
+    this.keys = (secret || []).map((each) =>
+      createSecretKey(Buffer.from(hkdfSync('sha256', each, '', 'nest-a2a', 32))),
+    );
   }
 
   seal(text: string): string {

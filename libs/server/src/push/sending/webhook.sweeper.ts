@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Membership } from '../../cluster/membership.js';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../../database/database.js';
 import { ProcessIdentity } from '../../store/process-identity.js';
+import { keepOfAgents } from '../../store/sql/sweep.sql.js';
 import { sweepWebhooks } from '../store/webhook.sql.js';
 import { WebhookStore } from '../store/webhook.store.js';
 import { Courier } from './courier.js';
@@ -29,6 +31,7 @@ export class WebhookSweeper {
 
   constructor(
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly process: ProcessIdentity,
     private readonly store: WebhookStore,
     private readonly courier: Courier,
@@ -42,6 +45,10 @@ export class WebhookSweeper {
     const found = await this.database.query<Found>(sweepWebhooks, [this.after, this.process.id]);
     this.strays = found.filter(({ key, isOwn }) => isOwn && !this.courier.holds(key));
     this.after = found.find(({ endsPage }) => endsPage)?.key ?? FIRST_KEY;
-    for (const { taskKey, shouldMove } of found) if (shouldMove) this.courier.wake(taskKey);
+    const behind = found.filter(({ shouldMove }) => shouldMove).map(({ taskKey }) => taskKey);
+    if (behind.length === 0) return;
+    // Another service's webhooks need its secret and its allowed hosts.
+    const own = await this.database.query<{ key: string }>(keepOfAgents, [behind, this.registry.ids]);
+    for (const { key } of own) this.courier.wake(key);
   }
 }

@@ -18,6 +18,8 @@ export class TaskEntity {
 
   @Column('text') state!: TaskState;
   @Column('timestamptz', { name: 'status_at' }) statusAt!: Date;
+  /** The same moment by the database's clock. */
+  @Column('timestamptz', { name: 'changed_at', nullable: true }) changedAt!: Date | null;
   @Column('text', { name: 'status_message', nullable: true }) statusMessage!: string | null;
   @Column('text', { nullable: true }) metadata!: string | null;
   /** What the skill keeps between turns. */
