@@ -51,6 +51,6 @@ export function getting(agent: JsonRpcCaller, ids: string[]): Work {
   return async () => assertCompleted(await agent.call<Task>('GetTask', { id: ids[next++ % ids.length] }), GREETING);
 }
 
-export function listing(agent: JsonRpcCaller): Work {
-  return async () => assert.equal((await agent.call<ListTasksResponse>('ListTasks', {})).tasks.length, 50);
+export function listing(agent: JsonRpcCaller, pageToken: string): Work {
+  return async () => assert.equal((await agent.call<ListTasksResponse>('ListTasks', { pageToken })).tasks.length, 50);
 }

@@ -1,3 +1,5 @@
+import { TaskState, type ListTasksResponse } from '@a2a/protocol';
+import assert from 'node:assert/strict';
 import type { TestDatabase } from '../../test/support/index.js';
 import { JsonRpcCaller } from '../callers/json-rpc.js';
 import { compareRates, type Work } from '../measure.js';
@@ -24,7 +26,9 @@ export const million: Suite = async (stage, report) => {
 
   report.section('With 1,000,000 stored tasks of one caller');
   await compare('GetTask', 64, ({ agent, ids }) => getting(agent, ids));
-  await compare('A ListTasks page of 50', 8, ({ agent }) => listing(agent));
+  await compare('A later ListTasks page of 50', 8, ({ agent, pageToken }) => listing(agent, pageToken));
+  report.value('The first page, with its count', 'ms', await firstPageMs(large), { atMost: 150 });
+  report.value('The same with a status', 'ms', await firstPageMs(large, TaskState.Completed), { atMost: 150 });
   // Last, since it adds tasks to both.
   await compare('Blocking send', 64, ({ agent }) => echoing(agent));
   const [{ bytes }] = await large.database.query<{ bytes: number }>(
@@ -38,6 +42,19 @@ interface Filled {
   database: TestDatabase;
   /** A random sample of its tasks. */
   ids: string[];
+  /** For its second page. */
+  pageToken: string;
+}
+
+/** The median of nine. */
+async function firstPageMs({ agent }: Filled, status?: TaskState): Promise<number> {
+  const times: number[] = [];
+  while (times.length < 9) {
+    const began = performance.now();
+    assert.equal((await agent.call<ListTasksResponse>('ListTasks', { status })).totalSize, 1_000_000);
+    times.push(performance.now() - began);
+  }
+  return times.sort((a, b) => a - b)[4];
 }
 
 async function filled(stage: Stage, count: number): Promise<Filled> {
@@ -48,5 +65,6 @@ async function filled(stage: Stage, count: number): Promise<Filled> {
   await database.query('VACUUM ANALYZE');
   await database.query('CHECKPOINT');
   const sample = await database.query<{ key: string }>('SELECT key FROM a2a.task ORDER BY random() LIMIT 200000');
-  return { agent, database, ids: sample.map(({ key }) => key) };
+  const { nextPageToken: pageToken } = await agent.call<ListTasksResponse>('ListTasks', {});
+  return { agent, database, ids: sample.map(({ key }) => key), pageToken };
 }

@@ -10,6 +10,7 @@ import { TaskEntity } from './entities/task.entity.js';
 import { TurnEntity } from './entities/turn.entity.js';
 import { Tasks1798761600000 } from './migrations/1798761600000-tasks.js';
 import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
+import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
 
 export const ENTITIES = [
   TaskEntity,
@@ -23,4 +24,4 @@ export const ENTITIES = [
   SigningKeyEntity,
 ];
 
-export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000, Agents1799060000000];
+export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000, Agents1799060000000, TaskCounts1799060100000];

@@ -22,8 +22,16 @@ export interface KeyPage {
   nextPageToken: string;
 }
 
-/** Counting stops here, so that a page costs the same however many tasks there are. */
-const COUNT_CAP = 1000;
+export interface CountedPage extends KeyPage {
+  totalSize: number;
+}
+
+/** What a page token holds: the last task of its page, and the count if the first page made one. */
+interface Position {
+  at: Date;
+  key: string;
+  totalSize?: number;
+}
 
 /** A page ends early once its tasks come to this much. */
 const PAGE_BYTES = 32 * 2 ** 20;
@@ -34,51 +42,66 @@ export class TaskLister {
   constructor(private readonly database: Database) {}
 
   async page(filter: TaskFilter, size: number, pageToken?: string): Promise<KeyPage> {
-    const position = pageToken && positionOf(pageToken);
+    const { keys, last } = await this.read(filter, size, positionOf(pageToken));
+    return { keys, nextPageToken: last ? tokenOf(last) : '' };
+  }
+
+  /** Counting takes longer the more tasks there are, so only the first page does it. */
+  async countedPage(filter: TaskFilter, size: number, pageToken?: string): Promise<CountedPage> {
+    const position = positionOf(pageToken);
+    const { keys, last } = await this.read(filter, size, position);
+    const totalSize = position?.totalSize ?? (position || last ? await this.count(filter) : keys.length);
+    return { keys, totalSize, nextPageToken: last ? tokenOf({ ...last, totalSize }) : '' };
+  }
+
+  /** `last` is given only if more tasks follow. */
+  private async read(filter: TaskFilter, size: number, after?: Position): Promise<{ keys: string[]; last?: Position }> {
     const rows = await this.database.orm((manager) => {
       const query = matching(manager, filter)
+        .select('t.key', 'key')
         .addSelect('t.statusAt', 'at')
         .addSelect('t.outputBytes + octet_length(t.message)', 'bytes')
-        .addOrderBy('t.key', 'DESC')
+        .orderBy({ 't.statusAt': 'DESC', 't.key': 'DESC' })
         .limit(size + 1);
-      if (position) query.andWhere('t.statusAt <= :at AND (t.statusAt, t.key) < (:at, :key)', position);
+      // Always true, but it shows the planner that two small partial indexes hold every match.
+      if (filter.state && filter.state !== TaskState.Completed) {
+        const running = filter.state === TaskState.Working || filter.state === TaskState.Submitted;
+        query.andWhere(running ? '(t.processId IS NULL OR t.processId >= 0)' : 't.processId IS NULL');
+      }
+      if (after) query.andWhere('t.statusAt <= :at AND (t.statusAt, t.key) < (:at, :key)', after);
       return query.getRawMany<{ key: string; at: Date; bytes: number }>();
     });
     let bytes = 0;
     const page = rows.slice(0, size).filter((row, index) => (bytes += row.bytes) <= PAGE_BYTES || index === 0);
-    const last = rows.length > page.length ? page.at(-1) : undefined;
-    return {
-      keys: page.map(({ key }) => key),
-      nextPageToken: last ? Buffer.from(`${last.at.getTime()} ${last.key}`).toString('base64url') : '',
-    };
+    return { keys: page.map(({ key }) => key), last: rows.length > page.length ? page.at(-1) : undefined };
   }
 
-  count(filter: TaskFilter): Promise<number> {
-    return this.database.orm(async (manager) => {
-      const [matches, values] = matching(manager, filter).limit(COUNT_CAP).getQueryAndParameters();
-      const [{ count }] = await manager.query<[{ count: number }]>(`SELECT count(*)::int FROM (${matches}) m`, values);
-      return count;
-    });
+  private async count(filter: TaskFilter): Promise<number> {
+    const [{ count }] = await this.database.orm((manager) =>
+      matching(manager, filter).select('count(*)', 'count').getRawMany<{ count: string }>(),
+    );
+    return Number(count);
   }
 }
 
 function matching(manager: EntityManager, filter: TaskFilter): SelectQueryBuilder<TaskEntity> {
-  const query = manager.createQueryBuilder(TaskEntity, 't').select('t.key', 'key').orderBy('t.statusAt', 'DESC');
+  const query = manager.createQueryBuilder(TaskEntity, 't');
   for (const field of ['agent', 'owner', 'contextId', 'skill', 'state'] as const) {
     if (filter[field] !== undefined) query.andWhere(`t.${field} = :${field}`);
   }
   if (filter.agents) query.andWhere('t.agent = ANY (:agents)');
   if (filter.changedSince) query.andWhere('t.statusAt >= :changedSince');
-  // Always true, but it shows the planner that two small partial indexes hold every match.
-  if (filter.state && filter.state !== TaskState.Completed) {
-    const running = filter.state === TaskState.Working || filter.state === TaskState.Submitted;
-    query.andWhere(running ? '(t.processId IS NULL OR t.processId >= 0)' : 't.processId IS NULL');
-  }
   return query.setParameters(filter);
 }
 
-function positionOf(pageToken: string): { at: Date; key: string } {
-  const [time, key = ''] = Buffer.from(pageToken, 'base64url').toString().split(' ');
-  if (!/^\d{1,13}$/.test(time) || !isKey(key)) throw A2aError.invalidField('pageToken', 'is not one that a list gave');
-  return { at: new Date(Number(time)), key };
+function tokenOf({ at, key, totalSize }: Position): string {
+  return Buffer.from([at.getTime(), key, totalSize].join(' ').trimEnd()).toString('base64url');
+}
+
+function positionOf(pageToken?: string): Position | undefined {
+  if (!pageToken) return undefined;
+  const [, time, key = '', count] =
+    /^(\d{1,13}) (\S+)(?: (\d{1,9}))?$/.exec(Buffer.from(pageToken, 'base64url').toString()) ?? [];
+  if (!isKey(key)) throw A2aError.invalidField('pageToken', 'is not one that a list gave');
+  return { at: new Date(Number(time)), key, totalSize: count ? Number(count) : undefined };
 }

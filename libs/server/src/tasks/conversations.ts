@@ -30,11 +30,8 @@ export class Conversations {
     if (!this.access.isPrivate(caller, contextId)) return { tasks: [], nextPageToken: '', pageSize, totalSize: 0 };
     const owner = caller.kind === 'host' ? undefined : ownerOf(caller);
     const filter = { agent: agent.id, owner, contextId, state, changedSince: request.statusTimestampAfter };
-    const { keys, nextPageToken } = await this.lister.page(filter, pageSize, request.pageToken);
-    const [tasks, totalSize] = await Promise.all([
-      this.tasksOf(keys, { historyLength, includeArtifacts }),
-      nextPageToken || request.pageToken ? this.lister.count(filter) : keys.length,
-    ]);
+    const { keys, nextPageToken, totalSize } = await this.lister.countedPage(filter, pageSize, request.pageToken);
+    const tasks = await this.tasksOf(keys, { historyLength, includeArtifacts });
     // A task may have moved on between the two reads.
     const matching = tasks.filter((task) => state === undefined || task.status.state === state);
     if (includeArtifacts) for (const task of matching) task.artifacts ??= [];
