@@ -11,7 +11,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import {
-  findOnPath,
+  installed,
   listenOnLoopback,
   LOOPBACK,
   message,
@@ -115,7 +115,7 @@ it('stops the boot if the port is taken, or 1.0 is not served', async () => {
   }
 });
 
-skipUnless(findOnPath('openssl') !== undefined, describe)('gRPC over TLS', () => {
+skipUnless(installed('openssl') !== undefined, describe)('gRPC over TLS', () => {
   const folder = scratchFolder();
   afterAll(() => removeFolder(folder));
 

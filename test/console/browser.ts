@@ -1,12 +1,10 @@
 import axe from 'axe-core';
 import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
-import { findOnPath } from '../support/index.js';
+import { installed } from '../support/index.js';
 
-const executablePath =
-  process.env.TEST_CHROMIUM || ['chromium', 'chromium-browser', 'google-chrome'].map(findOnPath).find(Boolean);
+const executablePath = installed('chromium');
 
-/** In CI nothing is skipped, so a missing browser fails the launch there. */
-export const hasChromium = Boolean(executablePath) || process.env.CI === 'true';
+export const hasChromium = Boolean(executablePath);
 
 export function launchChromium(): Promise<Browser> {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];

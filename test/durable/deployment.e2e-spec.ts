@@ -9,7 +9,7 @@ import {
   Child,
   createDatabase,
   createRedis,
-  findOnPath,
+  installed,
   freePort,
   hasPostgres,
   hasRedis,
@@ -34,19 +34,19 @@ interface Service {
 }
 
 const run = promisify(execFile);
-const compose = process.env.TEST_DOCKER_COMPOSE ?? findOnPath('docker-compose');
+const compose = installed('docker-compose');
 const stages = readFileSync('Dockerfile', 'utf8')
   .split(/^FROM /m)
   .slice(1);
 
 // There may be no Docker engine, so the image's files are put together, and its commands run, without one.
-skipUnless(Boolean(compose ?? process.env.CI), describe)('the deployment', () => {
+skipUnless(Boolean(compose), describe)('the deployment', () => {
   const image = scratchFolder();
   const children: Child[] = [];
   let services: Record<string, Service>;
 
   const readCompose = (secret: string) =>
-    run(compose ?? 'docker-compose', ['--env-file', '/dev/null', 'config', '--format', 'json'], {
+    run(compose!, ['--env-file', '/dev/null', 'config', '--format', 'json'], {
       env: { ...process.env, A2A_SECRET: secret },
     });
 

@@ -1,16 +1,9 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { until } from './until.js';
 
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
-}
-
-export function findOnPath(program: string): string | undefined {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
 }
 
 /** A process that a test started. */

@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import pg from 'pg';
+import { givenServer } from './installed.js';
 import { removeFolder, scratchFolder } from './scratch.js';
 
 /** The user's server, or the cluster that the global setup started for this run. */
-const sharedServer = process.env.TEST_DATABASE_URL;
+const sharedServer = givenServer('postgres');
 
 export const hasPostgres = Boolean(sharedServer);
 
@@ -50,7 +53,18 @@ export function createEmbeddedStorage(): TestStorage & { dataDir: string } {
   return { dataDir, env: { A2A_DATA_DIR: dataDir }, remove: async () => removeFolder(dataDir) };
 }
 
-/** Postgres where there is one, and otherwise the embedded database. */
+/** An embedded database with nothing in it. Making one takes seconds, and copying it does not. */
+export async function makeEmbeddedTemplate(): Promise<string> {
+  const { PGlite } = await import('@electric-sql/pglite');
+  const folder = scratchFolder();
+  await (await PGlite.create(join(folder, 'postgres'))).close();
+  return folder;
+}
+
+/** An empty database: on Postgres where there is one, and otherwise embedded. */
 export async function createStorage(): Promise<TestStorage> {
-  return hasPostgres ? createDatabase() : createEmbeddedStorage();
+  if (hasPostgres) return createDatabase();
+  const [storage, template] = [createEmbeddedStorage(), process.env.TEST_EMBEDDED_TEMPLATE];
+  if (template) cpSync(template, storage.dataDir, { recursive: true });
+  return storage;
 }

@@ -1,35 +1,41 @@
-import { hasPgBouncer } from './pgbouncer.js';
+import { makeEmbeddedTemplate } from './database.js';
+import { givenServer, installed, OPTIONAL_PROGRAMS, requiredPrograms, type OptionalProgram } from './installed.js';
 import { canStartPostgres, PostgresCluster } from './postgres-cluster.js';
-import { canStartRedis, hasRedis } from './redis.js';
+import { removeFolder } from './scratch.js';
 
-let shared: PostgresCluster | undefined;
+const SKIPPED_WITHOUT: Record<OptionalProgram, string> = {
+  postgres: givenServer('postgres') ? 'that crash the database' : 'of replicas. The rest use the embedded database',
+  redis: givenServer('redis') ? 'that crash Redis' : 'of queues on Redis',
+  pgbouncer: 'behind a pooler',
+  chromium: 'of the console in a browser',
+  'docker-compose': 'of the deployment',
+  openssl: 'of gRPC over TLS',
+};
 
-function missingServices(): string[] {
-  const hasServer = canStartPostgres || process.env.TEST_DATABASE_URL;
-  return [
-    !hasServer && 'Postgres (or TEST_DATABASE_URL): tests of replicas are skipped, the rest use the embedded database',
-    !canStartPostgres && "Postgres's programs (or TEST_POSTGRES_BIN): tests that crash the database are skipped",
-    !hasPgBouncer && 'PgBouncer: tests behind a pooler are skipped',
-    !hasRedis && 'Redis (or TEST_REDIS_URL): tests of queues on Redis are skipped',
-    !canStartRedis && 'redis-server (or TEST_REDIS_SERVER): tests that crash Redis are skipped',
-  ].filter((line) => typeof line === 'string');
-}
+let cleanUp: (() => unknown) | undefined;
 
 /** Jest loads this from dist/, outside its module mapping, and hands the environment on to its workers. */
 export default async function startServices(): Promise<void> {
-  const missing = missingServices();
-  if (process.env.CI === 'true' && missing.length > 0) {
-    throw new Error(`In CI nothing may be skipped. Not found:\n- ${missing.join('\n- ')}`);
-  }
-  if (process.env.TEST_DATABASE_URL || !canStartPostgres) return;
+  const missing = requiredPrograms?.filter((name) => !installed(name)) ?? [];
+  if (missing.length > 0) throw new Error(`TEST_PROGRAMS asks for programs that were not found: ${missing.join(', ')}`);
+  if (!givenServer('postgres')) await (canStartPostgres ? shareCluster() : shareEmbeddedTemplate());
+}
+
+async function shareCluster(): Promise<void> {
   // This cluster is never crashed, so it can do without the disk's guarantees.
-  shared = await PostgresCluster.create({ fsync: 'off', full_page_writes: 'off', max_connections: '400' });
-  process.env.TEST_DATABASE_URL = shared.url;
+  const cluster = await PostgresCluster.create({ fsync: 'off', full_page_writes: 'off', max_connections: '400' });
+  process.env.TEST_DATABASE_URL = cluster.url;
+  cleanUp = () => (delete process.env.TEST_DATABASE_URL, cluster.remove());
+}
+
+async function shareEmbeddedTemplate(): Promise<void> {
+  const folder = (process.env.TEST_EMBEDDED_TEMPLATE = await makeEmbeddedTemplate());
+  cleanUp = () => (delete process.env.TEST_EMBEDDED_TEMPLATE, removeFolder(folder));
 }
 
 export async function stopServices(): Promise<void> {
-  if (shared) delete process.env.TEST_DATABASE_URL;
-  await shared?.remove();
-  const missing = missingServices();
-  if (missing.length > 0) console.warn(`\nNot found on this machine:\n- ${missing.join('\n- ')}`);
+  await cleanUp?.();
+  for (const name of OPTIONAL_PROGRAMS.filter((program) => !installed(program))) {
+    console.warn(`Without ${name}, skipped the tests ${SKIPPED_WITHOUT[name]}.`);
+  }
 }

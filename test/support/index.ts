@@ -1,5 +1,5 @@
 export { eventsOf, message, outputOf, RpcCaller, type HeaderValues } from './caller.js';
-export { Child, findOnPath, type Exit } from './child.js';
+export { Child, type Exit } from './child.js';
 export {
   createDatabase,
   createEmbeddedStorage,
@@ -9,6 +9,7 @@ export {
   type TestStorage,
 } from './database.js';
 export { EventStream, type Frame, type RpcError, type RpcReply } from './event-stream.js';
+export { installed } from './installed.js';
 export { freePort, listenOnLoopback, LOOPBACK } from './loopback.js';
 export { hasPgBouncer, startPgBouncer, type PgBouncer } from './pgbouncer.js';
 export { canStartPostgres, PostgresCluster, unprivilegedUser } from './postgres-cluster.js';

@@ -1,11 +1,12 @@
-import { chmodSync, existsSync, writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Child, findOnPath } from './child.js';
+import { Child } from './child.js';
+import { installed } from './installed.js';
 import { freePort, LOOPBACK } from './loopback.js';
 import { unprivilegedUser } from './postgres-cluster.js';
 import { removeFolder, scratchFolder } from './scratch.js';
 
-const program = findOnPath('pgbouncer') ?? ['/usr/sbin/pgbouncer'].find((path) => existsSync(path));
+const program = installed('pgbouncer');
 
 export const hasPgBouncer = program !== undefined;
 

@@ -1,24 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { chownSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Child, findOnPath } from './child.js';
+import { Child } from './child.js';
+import { installed } from './installed.js';
 import { freePort, LOOPBACK } from './loopback.js';
 import { removeFolder, scratchFolder } from './scratch.js';
 
-const DEBIAN_HOME = '/usr/lib/postgresql';
-
-function findPrograms(): string | undefined {
-  if (process.env.TEST_POSTGRES_BIN) return process.env.TEST_POSTGRES_BIN;
-  const onPath = findOnPath('initdb');
-  if (onPath) return dirname(realpathSync(onPath));
-  const versions = existsSync(DEBIAN_HOME) ? readdirSync(DEBIAN_HOME) : [];
-  return versions
-    .sort((a, b) => Number(b) - Number(a))
-    .map((version) => join(DEBIAN_HOME, version, 'bin'))
-    .find((folder) => existsSync(join(folder, 'initdb')));
-}
-
-const programs = findPrograms();
+const initdbPath = installed('postgres');
+const programs = initdbPath && dirname(realpathSync(initdbPath));
 
 /** Whether a test can have a cluster of its own, to crash or to configure. */
 export const canStartPostgres = programs !== undefined;

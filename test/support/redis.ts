@@ -1,13 +1,14 @@
 import { Redis } from 'ioredis';
-import { Child, findOnPath } from './child.js';
+import { Child } from './child.js';
+import { givenServer, installed } from './installed.js';
 import { freePort, LOOPBACK } from './loopback.js';
 
-const program = process.env.TEST_REDIS_SERVER || findOnPath('redis-server');
-const givenServer = process.env.TEST_REDIS_URL;
+const program = installed('redis');
+const sharedServer = givenServer('redis');
 
 /** Whether a test can have a server of its own, to crash. */
 export const canStartRedis = program !== undefined;
-export const hasRedis = canStartRedis || Boolean(givenServer);
+export const hasRedis = canStartRedis || Boolean(sharedServer);
 
 export interface TestRedis {
   url: string;
@@ -65,5 +66,5 @@ async function claimDatabase(serverUrl: string): Promise<TestRedis> {
 
 /** An empty Redis. A server starts in milliseconds, so each use gets its own unless TEST_REDIS_URL names one. */
 export function createRedis(): Promise<TestRedis> {
-  return givenServer ? claimDatabase(givenServer) : RedisServer.create();
+  return sharedServer ? claimDatabase(sharedServer) : RedisServer.create();
 }

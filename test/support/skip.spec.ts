@@ -1,0 +1,17 @@
+import { describe, expect, it } from '@jest/globals';
+import { skipUnless } from './skip.js';
+
+describe('a block whose program is missing', () => {
+  let ran = 0;
+  const body = async (): Promise<void> => void ran++;
+  const [test, group] = [skipUnless(false, it), skipUnless(false, describe)];
+
+  for (const form of [test, test.concurrent, test.failing, test.skip, skipUnless(false, it.concurrent)]) {
+    form('is skipped', body);
+    form.each([1])('is skipped for row %i', body);
+  }
+  group('a group', () => it.concurrent('is skipped', body));
+  group.each([1])('a group for row %i', () => it('is skipped', body));
+
+  it('never runs', () => expect(ran).toBe(0));
+});
