@@ -11,11 +11,20 @@ run_project() {
   local name=$1 source=$2
   cp -r "$root/scripts/fresh-projects/$name" "$scratch/$name"
   cd "$scratch/$name"
-  cp "$root"/test/host/examples/{app.module,invoice.skills}.ts "$root/scripts/fresh-projects/call-agent.ts" src/
+  cp "$root"/test/host/examples/{app.module,invoice.skills}.ts "$root/test/support/lingering.ts" \
+    "$root/scripts/fresh-projects/call-agent.ts" src/
   # A CommonJS project writes its imports without the extension.
   grep -q '"type": "module"' package.json || sed -i.bak "s/\.js';/';/" src/app.module.ts
   npm install --no-audit --no-fund --prefer-offline --loglevel=error "$source"
   npm test
+}
+
+close_with_redis() {
+  local port
+  port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => (console.log(`${s.address().port}`), s.close()))')
+  redis-server --bind 127.0.0.1 --port "$port" --save '' >/dev/null &
+  trap "kill $!" EXIT
+  node "$scratch/nest-11/dist/close-with-redis.js" "redis://127.0.0.1:$port"
 }
 
 # This install builds the package for itself, which takes longest.
@@ -27,5 +36,6 @@ tarball=$(echo "$scratch"/*.tgz)
 npx publint --strict "$tarball"
 npx attw --no-definitely-typed --format table-flipped "$tarball"
 (run_project nest-11 "$tarball")
+if command -v redis-server >/dev/null; then (close_with_redis); else echo "Without redis-server, skipped ioredis 5."; fi
 
 wait "$nest_12"

@@ -69,16 +69,16 @@ export class Fleet implements Removable {
   }
 
   /** Does not wait for the process to be ready. */
-  async spawn(env: Environment = {}): Promise<Replica> {
-    const program = await Program.spawn(TROUBLE_AGENT, { ...this.env, ...env });
+  async spawn(env: Environment = {}, script = TROUBLE_AGENT): Promise<Replica> {
+    const program = await Program.spawn(script, { ...this.env, ...env });
     this.parts.unshift({ remove: () => program.kill() });
     return Object.assign(program, { rpc: new RpcCaller(program.url) });
   }
 
-  async start(env?: Environment): Promise<Replica> {
+  async start(env?: Environment, script?: string): Promise<Replica> {
     await booting.acquire();
     try {
-      const replica = await this.spawn(env);
+      const replica = await this.spawn(env, script);
       await replica.ready(() => replica.isReady());
       return replica;
     } finally {

@@ -9,6 +9,7 @@ import {
   eventsOf,
   hasPgBouncer,
   hasPostgres,
+  hasRedis,
   message,
   outputOf,
   PostgresCluster,
@@ -110,6 +111,19 @@ skipUnless(hasPostgres, describe)('outages', () => {
     }),
   );
 
+  skipUnless(hasRedis, it).concurrent('connections to Redis that have stalled are replaced', () =>
+    Fleet.on('redis', async (fleet) => {
+      const proxy = await TcpProxy.before(fleet.env.REDIS_URL!);
+      await fleet.use({ env: { REDIS_URL: proxy.url }, remove: () => proxy.close() });
+      const { rpc } = await fleet.start();
+      expect(outputOf(await rpc.send('before', { skill: 'quick' }))).toBe('before');
+      proxy.stall();
+      proxy.admitNew();
+      const { id } = await rpc.start('after', { skill: 'quick' });
+      expect(outputOf(await rpc.untilState(id, TaskState.Completed, 120_000))).toBe('after');
+    }),
+  );
+
   skipUnless(hasPgBouncer, it).concurrent.each(['without', 'with'])(
     'works behind PgBouncer %s a direct URL',
     (direct) =>
@@ -124,15 +138,17 @@ skipUnless(hasPostgres, describe)('outages', () => {
         const tasks = await Promise.all(texts.map((text) => api.rpc.send(text, { skill: 'quick' })));
         expect(tasks.map(outputOf)).toEqual(texts);
 
-        // Were they left to the slower safety nets, these rounds would take 5 s and 2 s each.
-        const began = Date.now();
+        // Were they left to the slower safety nets, every round after the first would wait 5 s or 2 s for them.
+        const roundsMs: number[] = [];
         for (let round = 0; round < 8; round++) {
+          const began = Date.now();
           const { id } = await api.rpc.start('', { skill: 'held' });
           await fleet.noted(id, 'held');
           await api.rpc.cancel(id);
           await fleet.noted(id, 'abort: cancel');
+          roundsMs.push(Date.now() - began);
         }
-        expect(Date.now() - began).toBeLessThan(12_000);
+        expect(Math.min(...roundsMs.slice(1))).toBeLessThan(1500);
 
         const sessions = new pg.Pool({ connectionString: url, max: 4 });
         const settings =

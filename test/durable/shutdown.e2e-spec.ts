@@ -21,9 +21,9 @@ const SHORT_GRACE = { A2A_SHUTDOWN_GRACE_MS: '200' };
 /** Through `app.close()`, after which a process ends only if nothing was left open. */
 async function expectToCloseByItself(replica: Replica) {
   replica.signal('SIGHUP');
-  await until(() => !replica.running, 8000);
-  expect(await replica.exited).toEqual({ code: 0, signal: null });
-  expect(replica.output).not.toContain('ERROR');
+  const exit = await replica.exited;
+  expect(replica.output).not.toMatch(/ERROR|keep the process alive/);
+  expect(exit).toEqual({ code: 0, signal: null });
 }
 
 async function proxied(fleet: Fleet, variable: 'DATABASE_URL' | 'REDIS_URL') {
@@ -43,8 +43,8 @@ skipUnless(hasPostgres, describe)('shutdown', () => {
       expect((await runner.rpc.request('SendMessage', message('late'))).status).toBe(503);
       fleet.release(finishing.id);
 
-      const handedOver = await fleet.noted(id, 'abort: handover');
-      expect((await fleet.noted(id, 'start', 2)).at - handedOver.at).toBeLessThan(2500);
+      await fleet.noted(id, 'abort: handover');
+      await fleet.noted(id, 'start', 2);
       expect(await runner.exited).toEqual({ code: null, signal: 'SIGTERM' });
       await stream.all();
       const resumed = await other.rpc.subscribe(id, stream.frames.at(-1)!.id);

@@ -2,8 +2,12 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { TerminusModule } from '@nestjs/terminus';
 import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { failIfTimersLinger } from '../../support/lingering.js';
 import { QueueHealthController } from './health.controller.js';
 import { NewerSkills, TroubleSkills } from './trouble.skills.js';
+
+/** A pause between two tries during an outage may outlast the app. None is this long. */
+const OUTAGE_PAUSE_MS = 3000;
 
 @Module({
   imports: [
@@ -28,7 +32,7 @@ async function startWithoutHttp(): Promise<void> {
 async function start(): Promise<void> {
   const app = await NestFactory.create(AppModule, { logger: ['warn', 'error', 'fatal'] });
   // After SIGTERM Nest ends the process. After this signal it ends only if nothing was left open.
-  process.once('SIGHUP', () => void app.close());
+  process.once('SIGHUP', () => void app.close().then(() => failIfTimersLinger(OUTAGE_PAUSE_MS)));
   await app.enableShutdownHooks(['SIGTERM']).listen(Number(process.env.PORT), '127.0.0.1');
 }
 

@@ -2,6 +2,7 @@ import { createRedisBackendFactory, RedisConnection, type ConnectionOptions } fr
 import { Redis, type RedisOptions } from 'ioredis';
 import { once } from 'node:events';
 import type { QueueBackend } from './queue-backend.js';
+import { reconnectWhenSilent } from './redis-silence.js';
 
 const CONNECT_MS = 2000;
 
@@ -10,28 +11,49 @@ const PATIENT = {
   maxRetriesPerRequest: null,
   enableOfflineQueue: true,
   commandTimeout: undefined,
-  socketTimeout: 20_000,
+  socketTimeout: undefined,
   disconnectTimeout: 100,
   keyPrefix: '',
   lazyConnect: false,
   retryStrategy: (times: number): number => Math.min(times * 100, 1000),
 } satisfies RedisOptions;
 
-/** BullMQ's own goes on reconnecting after it was closed during an outage, which keeps the process alive. */
 class ClosableConnection extends RedisConnection {
+  /** BullMQ's own goes on reconnecting after it was closed during an outage, which keeps the process alive. */
   override async reconnect(): Promise<void> {
     const client = await this.client;
     if (this.closing) return;
     await (client.status === 'end' ? client.connect() : RedisConnection.waitUntilReady(client));
+  }
+
+  /** BullMQ's own waits for the answer to QUIT, and cannot be forced once it does. No work is left by now. */
+  override close(): Promise<void> {
+    return super.close(true);
+  }
+}
+
+/** Watches the copies of this module's client that BullMQ makes, one for each worker to wait on. */
+class WatchedConnection extends ClosableConnection {
+  private readonly endWatch?: () => void;
+
+  constructor(...[client, options]: ConstructorParameters<typeof RedisConnection>) {
+    super(client, options);
+    if (!options?.shared) this.endWatch = reconnectWhenSilent(client as Redis);
+  }
+
+  override close(): Promise<void> {
+    this.endWatch?.();
+    return super.close();
   }
 }
 
 export function redisBackend(given: ConnectionOptions, prefix: string): QueueBackend {
   const own = ownClientFor(given)?.on('error', () => {});
   const connection = own ?? (given as Redis);
+  const endWatch = own && reconnectWhenSilent(own);
   return {
     kind: 'redis',
-    factory: createRedisBackendFactory({ Connection: ClosableConnection }),
+    factory: createRedisBackendFactory({ Connection: own ? WatchedConnection : ClosableConnection }),
     // Redis wakes one worker for a job. If that one is frozen, full or stopping, the others look within a second.
     options: { connection, prefix, drainDelay: 1 },
     async ping() {
@@ -39,7 +61,10 @@ export function redisBackend(given: ConnectionOptions, prefix: string): QueueBac
       if (own && own.status !== 'ready') await once(own, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) });
       return connection.ping();
     },
-    close: () => own?.disconnect(),
+    close() {
+      endWatch?.();
+      own?.disconnect();
+    },
   };
 }
 
