@@ -30,15 +30,20 @@ skipUnless(canStartPostgres && canStartRedis, describe)('a short fault trial', (
     },
   );
 
-  const broken = { tasks: 100, rounds: 1, slowdown: 20, patienceMs: 10_000 };
+  const broken = { tasks: 60, rounds: 1, held: true };
 
-  it('finds ended tasks that change once fencing is removed', async () => {
+  it.concurrent('finds ended tasks that change once fencing is removed', async () => {
     const { violations } = await trial({ ...broken, sabotage: 'fencing', faults: ['freeze'] });
     expect(violations.map(({ rule }) => rule)).toContain('an ended task never changes');
   });
 
-  it('finds tasks that never end once the sweep is removed', async () => {
-    const { violations, counts } = await trial({ ...broken, sabotage: 'sweep', faults: ['kill-worker'] });
+  it.concurrent('finds tasks that never end once the sweep is removed', async () => {
+    const { violations, counts } = await trial({
+      ...broken,
+      sabotage: 'sweep',
+      faults: ['kill-worker'],
+      patienceMs: 5000,
+    });
     expect(violations.map(({ rule }) => rule)).toContain('every task ends');
     // Otherwise they might only have been slow.
     expect(counts.orphans).toBeGreaterThan(0);

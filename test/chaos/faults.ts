@@ -9,7 +9,7 @@ type Fault = (stage: Stage, random: Random) => Promise<void>;
 const GIVEN_UP_MS = 34_000;
 
 const seatOf = (stage: Stage, random: Random, role?: Role): Seat =>
-  random.pick(stage.seats.filter((seat) => seat.role === (role ?? seat.role)));
+  stage.target ?? random.pick(stage.seats.filter((seat) => seat.role === (role ?? seat.role)));
 
 const briefly = (random: Random): Promise<void> => sleep(random.between(500, 3000));
 

@@ -1,14 +1,14 @@
 import { CALLERS, type Plan } from './evidence.js';
 import type { Random } from './random.js';
 
-export function planTasks(count: number, random: Random, slowdown: number): Plan[] {
+export function planTasks(count: number, random: Random): Plan[] {
   return Array.from({ length: count }, (_, index): Plan => {
     const caller = CALLERS[index % CALLERS.length];
     const isCanceled = random.percent(20);
     const work = {
       turns: random.percent(20) ? 3 : 1,
       chunks: random.between(1, isCanceled ? 2 : 6),
-      pauseMs: slowdown * random.pick(isCanceled ? [5, 20, 80] : [0, 5, 20, 80]),
+      pauseMs: random.pick(isCanceled ? [5, 20, 80] : [0, 5, 20, 80]),
     };
     return {
       number: Math.floor(index / CALLERS.length),

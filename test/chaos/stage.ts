@@ -1,7 +1,7 @@
 import { Redis } from 'ioredis';
 import { decodeJwt } from 'jose';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import {
@@ -46,12 +46,15 @@ export class Stage {
   webhookRefuses = false;
   readonly notices: Notice[] = [];
   readonly seats: Seat[] = [];
+  /** The seat that faults strike, where it is not left to chance. */
+  target?: Seat;
   private proxy?: Worker;
   private proxyUrl = '';
   private readonly programs: Program[] = [];
   private readonly killed = new Set<Program>();
   private readonly folder = scratchFolder();
   private readonly journal = join(this.folder, 'journal');
+  private readonly holdFile = join(this.folder, 'hold');
 
   constructor(private readonly script: string) {}
 
@@ -90,6 +93,26 @@ export class Stage {
     await this.ready(seat.program);
   }
 
+  /** Makes every turn wait at its start until `release`. */
+  hold(): void {
+    writeFileSync(this.holdFile, '');
+  }
+
+  release(): void {
+    rmSync(this.holdFile, { force: true });
+  }
+
+  /** The seats whose processes own durable tasks. */
+  async busyWorkers(): Promise<Seat[]> {
+    const pids = await this.memberPids('id IN (SELECT process_id FROM a2a.task WHERE durable)');
+    return this.seats.filter(({ program }) => pids.includes(program.pid!));
+  }
+
+  async hasGivenUpTheKilled(): Promise<boolean> {
+    const pids = await this.memberPids('true');
+    return [...this.killed].every(({ pid }) => !pids.includes(pid!));
+  }
+
   /** Acts on every connection between the processes and Postgres. */
   network(command: ProxyCommand): void {
     this.proxy!.postMessage(command);
@@ -121,6 +144,11 @@ export class Stage {
     removeFolder(this.folder);
   }
 
+  private async memberPids(condition: string): Promise<number[]> {
+    const rows = await this.database.query<{ name: string }>(`SELECT name FROM a2a.process WHERE ${condition}`);
+    return rows.map(({ name }) => Number(name.split(':').at(-1)));
+  }
+
   private async spawn(role: Role, env: Environment = {}): Promise<Program> {
     const program = await Program.spawn(this.script, {
       DATABASE_URL: this.proxyUrl,
@@ -129,6 +157,7 @@ export class Stage {
       A2A_TOKENS: CALLERS.map((caller) => `${caller}:${caller}-token`).join(),
       A2A_PUSH_ALLOW: new URL(this.webhook.url).host,
       JOURNAL: this.journal,
+      HOLD: this.holdFile,
       ...env,
     });
     this.programs.push(program);

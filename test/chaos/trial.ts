@@ -1,7 +1,7 @@
 import type { ListTasksResponse, StreamResponse, Task } from '@a2a/protocol';
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { removeFolder, scratchFolder, until } from '../support/index.js';
+import { gate, removeFolder, scratchFolder, until } from '../support/index.js';
 import { check, type Violation } from './checker.js';
 import { addressOf, CALLERS, hasEnded, type Dealings, type Plan } from './evidence.js';
 import { FAULTS, scheduleFaults, type FaultName } from './faults.js';
@@ -16,6 +16,7 @@ const AGENT = 'dist/test/chaos/agent/main.js';
 
 /** Tasks that callers have open at once. */
 const OPEN_TASKS = 64;
+const HELD_WAIT_MS = 120_000;
 
 export interface TrialOptions {
   backend: Backend;
@@ -28,8 +29,11 @@ export interface TrialOptions {
   patienceMs: number;
   /** Ends the trial early. Whatever is unfinished by then counts against it. */
   signal: AbortSignal;
-  /** Makes each task take this many times as long, so that a fault is sure to find some running. */
-  slowdown?: number;
+  /**
+   * For one round of at most 64 tasks. They stand still until the fault is over, so every cancel meets an unfinished
+   * task and the fault a worker that has one, on a machine of any speed. Patience counts from then.
+   */
+  held?: boolean;
   sabotage?: SabotageName;
   onFault?(name: FaultName, tasksSent: number): void;
 }
@@ -67,13 +71,16 @@ export async function runTrial(options: TrialOptions): Promise<Verdict> {
 }
 
 async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
-  const { seed, tasks, rounds, patienceMs, signal, slowdown = 1 } = options;
-  const plans = planTasks(tasks, new Random(`${seed} tasks`), slowdown);
+  const { seed, tasks, rounds, patienceMs, signal, held } = options;
+  const plans = planTasks(tasks, new Random(`${seed} tasks`));
   const random = new Random(`${seed} faults`);
   const faults = options.faults.filter((name) => stage.redis || name !== 'crash-redis');
   const dealings: Dealings[] = [];
   const open = new Set<Promise<unknown>>();
+  const released = gate();
   setMaxListeners(0, signal);
+  if (held) stage.hold();
+  else released.open();
 
   const sendUpTo = async (share: number): Promise<void> => {
     while (dealings.length < Math.round((tasks * share) / rounds) && !signal.aborted) {
@@ -87,10 +94,10 @@ async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
       new Session(plan, stage.apis, stage.webhook.url, giveUp.signal),
       (): void => giveUp.abort(),
     ];
-    const timer = setTimeout(stop, patienceMs);
+    const timer = released.opened.then(() => setTimeout(stop, patienceMs));
     signal.addEventListener('abort', stop);
     const running: Promise<unknown> = session.run().then(() => {
-      clearTimeout(timer);
+      void timer.then(clearTimeout);
       signal.removeEventListener('abort', stop);
       open.delete(running);
     });
@@ -101,19 +108,29 @@ async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
   for (const [round, name] of scheduleFaults(faults, rounds, random).entries()) {
     await sendUpTo(round + 0.6);
     if (signal.aborted) break;
-    await tasksAreRunning(stage, 1000 * slowdown);
+    await (held ? targetHeldWorker(stage, dealings) : tasksAreRunning(stage));
     options.onFault?.(name, dealings.length);
     await Promise.all([FAULTS[name](stage, random), sendUpTo(round + 1)]);
+  }
+  if (held) {
+    await until(() => stage.hasGivenUpTheKilled(), HELD_WAIT_MS);
+    stage.release();
+    released.open();
   }
   await Promise.all(open);
   return dealings;
 }
 
 /** A fault that strikes an idle stage proves nothing, so it waits a moment for both workers to be busy. */
-async function tasksAreRunning({ database }: Stage, waitMs: number): Promise<void> {
-  const owners = `
-    SELECT DISTINCT process_id FROM a2a.task WHERE durable AND process_id IN (SELECT id FROM a2a.process)`;
-  await until(async () => (await database.query(owners)).length >= 2, waitMs).catch(() => {});
+async function tasksAreRunning(stage: Stage): Promise<void> {
+  await until(async () => (await stage.busyWorkers()).length >= 2, 1000).catch(() => {});
+}
+
+/** One worker may have taken every task, and a task that is yet to be canceled would end without its worker. */
+async function targetHeldWorker(stage: Stage, dealings: Dealings[]): Promise<void> {
+  const cancels = dealings.filter(({ plan }) => plan.cancelAfterMs !== undefined).length;
+  await until(async () => ((await countsOf(stage)).canceled ?? 0) === cancels, HELD_WAIT_MS);
+  stage.target = await until(async () => (await stage.busyWorkers())[0], HELD_WAIT_MS);
 }
 
 function webhooksAreTold({ notices }: Stage, dealings: Dealings[]): boolean {

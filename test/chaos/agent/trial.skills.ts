@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AgentSkill, TaskContext, type TurnEnding } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StepNote, Work } from '../evidence.js';
 
@@ -36,6 +36,7 @@ export class TrialSkills {
     perform: (name: string, work: () => Promise<string>) => Promise<string>,
   ): AsyncGenerator<string, TurnEnding | undefined> {
     const { turns, chunks, pauseMs } = JSON.parse(text) as Work;
+    while (existsSync(process.env.HOLD!)) await sleep(20);
     for (let index = 0; index < chunks; index++) {
       const chunk = `<${task.caller.id} ${task.answer?.text ?? 'start'} ${index}>`;
       yield await perform(`${task.turn}.${index}`, () => sleep(pauseMs, chunk));
