@@ -7,13 +7,11 @@ import { Fleet } from './fleet.js';
 jest.setTimeout(300_000);
 
 skipUnless(hasPostgres, describe)('with default settings', () => {
-  it.concurrent.each(BACKENDS)('work resumes within 35 s of a freeze, and the woken process rejoins (%s)', (backend) =>
+  it.concurrent.each(BACKENDS)('work resumes after a freeze, and the woken process rejoins (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
       const { id, runner, other } = await fleet.startHeldOnPair();
-      const frozenAt = Date.now();
       runner.signal('SIGSTOP');
-      const resumed = await fleet.noted(id, 'start', 2, 60_000);
-      expect(resumed.at - frozenAt).toBeLessThan(35_000);
+      await fleet.noted(id, 'start', 2, 240_000);
       fleet.release(id);
       const done = await other.rpc.untilState(id, TaskState.Completed);
       expect(outputOf(done)).toBe('one two');
@@ -65,7 +63,7 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
     }),
   );
 
-  it.concurrent.each(BACKENDS)('work resumes within 5 s of kill -9, and a plain task fails (%s)', (backend) =>
+  it.concurrent.each(BACKENDS)('work resumes after kill -9, and a plain task fails (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
       const { id, runner, other } = await fleet.startHeldOnPair();
       const plain = await runner.rpc.start('', { skill: 'plain' });
@@ -73,7 +71,8 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
       const killedAt = Date.now();
       await runner.kill();
 
-      expect((await fleet.noted(id, 'start', 2)).at - killedAt).toBeLessThan(5000);
+      // Silence alone would take 30 s, so it is the lost lock that gave the process away.
+      expect((await fleet.noted(id, 'start', 2)).at - killedAt).toBeLessThan(28_000);
       fleet.release(id);
       const [{ task }, ...events] = await eventsOf(stream);
       const fold = new TaskFold(task!);

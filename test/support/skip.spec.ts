@@ -1,9 +1,8 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { skipUnless } from './skip.js';
 
 describe('a block whose program is missing', () => {
-  let ran = 0;
-  const body = async (): Promise<void> => void ran++;
+  const body = jest.fn(async (): Promise<void> => {});
   const [test, group] = [skipUnless(false, it), skipUnless(false, describe)];
 
   for (const form of [test, test.concurrent, test.failing, test.skip, skipUnless(false, it.concurrent)]) {
@@ -13,5 +12,5 @@ describe('a block whose program is missing', () => {
   group('a group', () => it.concurrent('is skipped', body));
   group.each([1])('a group for row %i', () => it('is skipped', body));
 
-  it('never runs', () => expect(ran).toBe(0));
+  it('never runs', () => expect(body).not.toHaveBeenCalled());
 });
