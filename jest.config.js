@@ -6,6 +6,9 @@ export default {
   // Many tests wait on real processes. Jest never frees ES modules, so a worker is replaced as it grows.
   maxWorkers: 2,
   workerIdleMemoryLimit: '900MB',
+  // On a busy machine, a worker with nothing left open can take longer than the default to end.
+  workerGracefulExitTimeout: 10_000,
+  testSequencer: '<rootDir>/scripts/jest-sequencer.js',
   globalSetup: '<rootDir>/dist/test/support/global-setup.js',
   globalTeardown: '<rootDir>/dist/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
