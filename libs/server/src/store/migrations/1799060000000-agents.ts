@@ -10,8 +10,6 @@ export class Agents1799060000000 implements MigrationInterface {
       -- The default comes second, so that it is not given to the tasks that are already there.
       ALTER TABLE a2a.task ADD changed_at timestamptz;
       ALTER TABLE a2a.task ALTER changed_at SET DEFAULT now();
-
-      -- Last, since heartbeats wait from here to the commit.
       ALTER TABLE a2a.process ADD agents text[];
     `);
   }
