@@ -3,6 +3,7 @@ import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer 
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
+import { GlobalGuards } from './enhancers/global-guards.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
 import type { SkillOptions } from './skill.options.js';
@@ -29,6 +30,7 @@ export class SkillExplorer {
 
   explore(): DeclaredSkill[] {
     const wrappers = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
+    const globalGuards = new GlobalGuards(this.config, wrappers);
     const byInstance = new Map<unknown, InstanceWrapper>();
     for (const wrapper of wrappers) {
       // An alias or a factory may hand out another provider's instance, whose enhancers belong to that one's module.
@@ -40,7 +42,7 @@ export class SkillExplorer {
       const origin = `the provider ${String(wrapper.name)}`;
       return [
         ...definitions.map(({ options, handler }) => ({ origin, options, handler })),
-        ...this.methodsOf(wrapper as InstanceWrapper<object>),
+        ...this.methodsOf(wrapper as InstanceWrapper<object>, globalGuards),
       ].map((skill) => ({ ...skill, module: wrapper.host }));
     });
   }
@@ -53,7 +55,7 @@ export class SkillExplorer {
     return found;
   }
 
-  private methodsOf(wrapper: InstanceWrapper<object>): DeclaredSkill[] {
+  private methodsOf(wrapper: InstanceWrapper<object>, globalGuards: GlobalGuards): DeclaredSkill[] {
     const { instance } = wrapper;
     const prototype = Object.getPrototypeOf(instance) as Record<string, SkillHandler> | null;
     return this.scanner.getAllMethodNames(prototype).flatMap((name) => {
@@ -61,7 +63,7 @@ export class SkillExplorer {
       const options: unknown = Reflect.getMetadata(AGENT_SKILL, method);
       if (options === undefined) return [];
       const origin = `${instance.constructor.name}.${name}`;
-      const enhanced = new EnhancedMethod(wrapper, name, this.config);
+      const enhanced = new EnhancedMethod(wrapper, name, globalGuards);
       if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
       return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
     });

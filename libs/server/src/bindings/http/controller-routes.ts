@@ -1,5 +1,11 @@
 import type { RequestMethod, Type } from '@nestjs/common';
-import { GUARDS_METADATA, METHOD_METADATA, PATH_METADATA, VERSION_METADATA } from '@nestjs/common/constants.js';
+import {
+  ENHANCER_KEY_TO_SUBTYPE_MAP,
+  GUARDS_METADATA,
+  METHOD_METADATA,
+  PATH_METADATA,
+  VERSION_METADATA,
+} from '@nestjs/common/constants.js';
 import { MetadataScanner } from '@nestjs/core';
 import { joinPath } from './http-paths.js';
 
@@ -58,13 +64,18 @@ export function decorateController(controller: Type, decorators: ClassDecorator[
   const guards = (Reflect.getMetadata(GUARDS_METADATA, controller) ?? []) as unknown[];
   const unmade = guards.find((guard) => typeof guard === 'function');
   if (unmade) throw new Error(`controllerDecorators cannot add the guard ${unmade.name}. List it in auth.guards`);
-  // Nest's own keys, such as __guards__, would take effect twice.
-  const marks = Reflect.getOwnMetadataKeys(controller).filter((key) => !before.includes(key) && !isNestKey(key));
-  for (const [, handler] of handlersOf(controller)) copyMetadata(controller, handler, marks);
-}
-
-function isNestKey(key: unknown): boolean {
-  return typeof key === 'string' && /^__\w+__$/.test(key);
+  // Guards, interceptors, pipes and filters would run twice.
+  const marks = Reflect.getOwnMetadataKeys(controller).filter(
+    (key) => !before.includes(key) && !Object.hasOwn(ENHANCER_KEY_TO_SUBTYPE_MAP, key as PropertyKey),
+  );
+  for (const [, handler] of handlersOf(controller)) {
+    // A key such as 'method' must not replace the route's own.
+    copyMetadata(
+      controller,
+      handler,
+      marks.filter((key) => !Reflect.hasOwnMetadata(key, handler)),
+    );
+  }
 }
 
 function handlersOf({ prototype }: Type): [string, Handler][] {

@@ -13,13 +13,13 @@ import {
   PARAMTYPES_METADATA,
   PIPES_METADATA,
 } from '@nestjs/common/constants.js';
-import type { ApplicationConfig } from '@nestjs/core';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { guardsAllow } from '../../auth/host.auth.js';
 import type { TaskContext } from '../task-context.js';
 import { filtered } from './filtering.js';
-import { globalGuardsFor } from './global-guards.js';
+import type { GlobalGuards } from './global-guards.js';
+import { hasHostMetadata } from './host-metadata.js';
 import { Interception } from './interception.js';
 import { RecordedResponse } from './recorded-response.js';
 import { enhancerFor, instanceFor, isScoped, type InstanceFor } from './scoped-instances.js';
@@ -42,17 +42,19 @@ export class EnhancedMethod {
   constructor(
     private readonly wrapper: InstanceWrapper<object>,
     name: string,
-    config: ApplicationConfig,
+    globalGuards: GlobalGuards,
   ) {
     const { controllers, providers } = wrapper.host!;
     this.type = wrapper.instance.constructor as Type;
     this.method = (this.type.prototype as Record<string, Method>)[name];
     this.inputType = (Reflect.getMetadata(PARAMTYPES_METADATA, wrapper.instance, name) as Type[] | undefined)?.[0];
     this.instance = instanceFor(wrapper, controllers.get(wrapper.token) === wrapper ? controllers : providers);
-    this.guards = [
-      ...globalGuardsFor([this.type, this.method], config),
-      ...this.declared<CanActivate>(GUARDS_METADATA),
-    ];
+    this.guards = hasHostMetadata(this.type, name)
+      ? [
+          ...globalGuards.all(),
+          ...this.declared<CanActivate>(GUARDS_METADATA, (own) => !globalGuards.include(own, wrapper.host!)),
+        ]
+      : this.declared(GUARDS_METADATA);
     this.pipes = this.declared(PIPES_METADATA);
     this.interceptors = this.declared(INTERCEPTORS_METADATA);
     this.filters = this.declared(EXCEPTION_FILTERS_METADATA);
@@ -114,9 +116,13 @@ export class EnhancedMethod {
     return new ExecutionContextHost([request, response], this.type, this.method);
   }
 
-  private declared<T extends object>(key: string): InstanceFor<T>[] {
+  private declared<T extends object>(
+    key: string,
+    isWanted: (enhancer: T | Type<T>) => boolean = () => true,
+  ): InstanceFor<T>[] {
     return [this.type, this.method]
       .flatMap((target) => (Reflect.getMetadata(key, target) ?? []) as (T | Type<T>)[])
+      .filter(isWanted)
       .map((enhancer) => enhancerFor(enhancer, this.wrapper.host!));
   }
 }

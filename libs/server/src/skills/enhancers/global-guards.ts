@@ -1,28 +1,41 @@
-import type { CanActivate } from '@nestjs/common';
-import { GUARDS_METADATA } from '@nestjs/common/constants.js';
+import type { CanActivate, Type } from '@nestjs/common';
 import type { ApplicationConfig } from '@nestjs/core';
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import type { Module } from '@nestjs/core/injector/module.js';
 import { instanceFor, type InstanceFor } from './scoped-instances.js';
 
-/** The metadata of the compiler, of Nest and of this module, none of which is meant for a guard. */
-const FRAMEWORK_KEY = /^(__\w+__|(design|self|optional|scope|a2a):.+|swagger\/.+|path|host|method)$/;
+/** The application's global guards, for a skill whose metadata they could not see when they ran on the A2A route. */
+export class GlobalGuards {
+  constructor(
+    private readonly config: ApplicationConfig,
+    private readonly providers: InstanceWrapper[],
+  ) {}
 
-/**
- * The global guards have judged the A2A route, where they could not see a mark such as `@Roles()` on the skill. A
- * skill that has one meets them again, as their handler.
- */
-export function globalGuardsFor(targets: object[], config: ApplicationConfig): InstanceFor<CanActivate>[] {
-  const keys = targets.flatMap((target) => Reflect.getMetadataKeys(target).map(String));
-  if (keys.every((key) => FRAMEWORK_KEY.test(key))) return [];
-  // One that the skill names itself would run twice, and a throttler would count twice.
-  const own = new Set(targets.flatMap((target) => (Reflect.getMetadata(GUARDS_METADATA, target) ?? []) as unknown[]));
-  return [
-    ...config
-      .getGlobalGuards()
-      .filter((guard) => !own.has(guard.constructor))
-      .map((guard) => () => guard),
-    ...config
-      .getGlobalRequestGuards()
-      .filter(({ metatype }) => !own.has(metatype))
-      .map((wrapper) => instanceFor<CanActivate>(wrapper, wrapper.host!.injectables)),
-  ];
+  all(): InstanceFor<CanActivate>[] {
+    return [
+      ...this.config.getGlobalGuards().map((guard) => () => guard),
+      ...this.config
+        .getGlobalRequestGuards()
+        .map((wrapper) => instanceFor<CanActivate>(wrapper, wrapper.host!.injectables)),
+    ];
+  }
+
+  /** Whether a guard that a skill of this module names is one of them. A throttler that ran twice would count twice. */
+  include(guard: CanActivate | Type<CanActivate>, module: Module): boolean {
+    const instances = this.config.getGlobalGuards();
+    if (typeof guard !== 'function') return instances.includes(guard);
+    const own = module.injectables.get(guard);
+    const provided = this.providers.filter(({ instance }) => instances.includes(instance as CanActivate));
+    return !!own && [...provided, ...this.config.getGlobalRequestGuards()].some((global) => areMadeAlike(global, own));
+  }
+}
+
+/** The same class is not enough, since each may be given other settings. */
+function areMadeAlike(one: InstanceWrapper, other: InstanceWrapper): boolean {
+  const [these, those] = [one, other].map((wrapper) => [
+    wrapper.metatype,
+    ...(wrapper.getCtorMetadata() ?? []),
+    ...(wrapper.getPropertiesMetadata() ?? []).flatMap((property) => [property.key, property.wrapper]),
+  ]);
+  return these.length === those.length && these.every((part, index) => part === those[index]);
 }

@@ -30,7 +30,13 @@ export function blankRequest(): object {
 /** Inherits from the native request and leaves it as it was, since the calls on one socket share theirs. */
 export function skillRequestOf(caller: Caller, message: Message, native?: object): SkillRequest {
   const request = (native ? Object.create(native) : blankRequest()) as SkillRequest;
-  if (caller.kind !== 'anonymous') request.user ??= { id: caller.id, scopes: caller.scopes, ...caller.claims };
+  if (caller.kind !== 'anonymous') request.user ??= userOf(caller);
   request.a2a = { caller, message };
   return request;
+}
+
+/** No claim replaces what was authenticated. A numeric id stays a number, as it is on the host's own user. */
+function userOf({ id, scopes, claims }: Caller): object {
+  const isSameNumber = typeof claims.id === 'number' && String(claims.id) === id;
+  return { ...claims, id: isSameNumber ? claims.id : id, scopes: [...scopes] };
 }
