@@ -171,10 +171,9 @@ describe.each(ADAPTERS)('WebSocket on %s', (adapter) => {
 
 describe('a WebSocket that stays open', () => {
   let app: TestApp;
-  const [claims, known] = [{ exp: Infinity }, new Set(['Bearer alice', 'Bearer bob'])];
+  const known = new Set(['Bearer alice', 'Bearer bob']);
   beforeAll(async () => {
-    const auth = ({ headers }: any) =>
-      known.has(headers.authorization) ? { id: headers.authorization, claims } : null;
+    const auth = ({ headers }: any) => (known.has(headers.authorization) ? { id: headers.authorization } : null);
     app = await startAgents({ options: { auth, keepAliveMs: 500 } });
   });
   afterAll(() => app.close());
@@ -197,13 +196,5 @@ describe('a WebSocket that stays open', () => {
       'close',
     );
     expect(code).toBe(1006);
-  });
-
-  it('is closed when its token expires', async () => {
-    const socket = await Socket.open({ url: app.rpc.url, token: 'alice' });
-    const { id } = await hold(socket);
-    claims.exp = 1;
-    expect(await socket.closed).toBe(4001);
-    expect(socket.about(id).at(-1)).toMatchObject(EXPIRED);
   });
 });

@@ -29,7 +29,10 @@ export function overHttp(target: Target): Rpc {
     },
     async *stream(method, params) {
       const stream = await rpc.open(method, params);
-      for (let frame; (frame = await stream.next());) yield frame.data.result;
+      for (let frame; (frame = await stream.next());) {
+        if (frame.data.error) throw new Error(frame.data.error.message);
+        yield frame.data.result;
+      }
     },
   };
 }

@@ -15,8 +15,9 @@ import type { RequestActivity } from '../observability/activity.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import type { Call } from '../tasks/call.js';
 import { Operations } from '../tasks/operations.js';
-import type { TaskStream } from '../tasks/task-stream.js';
+import type { StreamEntry } from '../tasks/task-stream.js';
 import { AgentElsewhere } from './agent-elsewhere.js';
+import { untilExpiry } from './expiry.js';
 
 /** What a binding knows of a request before its params are read. */
 export interface Origin extends Omit<Call, 'agent' | 'version'> {
@@ -43,7 +44,7 @@ interface ReplyHead {
 }
 
 export interface StreamReply extends ReplyHead {
-  stream: TaskStream;
+  stream: AsyncIterable<StreamEntry[]>;
   write: EventWriter;
 }
 
@@ -91,7 +92,10 @@ export class Dispatcher {
       const result = await this.operations.perform(operation, call, dialect.read[operation]!(fields));
       return { dialect: writer, extensions, result: written(writer, operation, result) };
     }
-    const stream = await this.operations.open(operation, call, dialect.read[operation]!(fields));
+    const stream = untilExpiry(
+      await this.operations.open(operation, call, dialect.read[operation]!(fields)),
+      call.caller,
+    );
     return { stream, dialect: writer, extensions, write: writer.eventWriter?.(operation) ?? writer.writeEvent };
   }
 }

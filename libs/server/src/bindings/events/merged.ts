@@ -1,28 +1,36 @@
-import type { StreamEntry, TaskStream } from '../../tasks/task-stream.js';
+import type { StreamEntry } from '../../tasks/task-stream.js';
+
+type Reader = AsyncIterator<StreamEntry[], unknown>;
 
 /** The batches of several streams as they come, until all have ended. Each is read one batch ahead, and no further. */
-export async function* merged(streams: TaskStream[]): AsyncGenerator<StreamEntry[]> {
-  const settled: [TaskStream, Promise<StreamEntry[] | undefined>][] = [];
+export async function* merged(streams: AsyncIterable<StreamEntry[]>[]): AsyncGenerator<StreamEntry[]> {
+  const readers: Reader[] = streams.map((stream) => stream[Symbol.asyncIterator]());
+  const settled: [Reader, ReturnType<Reader['next']>][] = [];
   let wake = (): void => {};
-  const readAhead = (stream: TaskStream): void => {
-    const reading = stream.next();
+  const readAhead = (reader: Reader): void => {
+    const reading = reader.next();
     const report = (): void => {
-      settled.push([stream, reading]);
+      settled.push([reader, reading]);
       wake();
     };
     reading.then(report, report);
   };
-  streams.forEach(readAhead);
-  for (let open = streams.length; open > 0;) {
-    if (settled.length === 0) await new Promise<void>((resolve) => (wake = resolve));
-    const [stream, reading] = settled.shift()!;
-    const batch = await reading;
-    if (!batch) {
-      open--;
-      continue;
+  readers.forEach(readAhead);
+  try {
+    for (let open = readers.length; open > 0;) {
+      if (settled.length === 0) await new Promise<void>((resolve) => (wake = resolve));
+      const [reader, reading] = settled.shift()!;
+      const { done, value: batch } = await reading;
+      if (done) {
+        open--;
+        continue;
+      }
+      // The end of one task is not that of the whole.
+      yield batch.map((entry) => (entry.final ? { ...entry, final: false } : entry));
+      readAhead(reader);
     }
-    // The end of one task is not that of the whole.
-    yield batch.map((entry) => (entry.final ? { ...entry, final: false } : entry));
-    readAhead(stream);
+  } finally {
+    // Not awaited: one that is waiting for an event ends only once the response has.
+    for (const reader of readers) void reader.return?.();
   }
 }

@@ -12,6 +12,8 @@ import type { HttpExchange } from './http-exchange.js';
 export interface SseFormat {
   /** Whether a frame is its data line alone, with no id to resume from. */
   bare?: boolean;
+  /** Whether an error is an event of the type `error`, without which REST clients take it for an empty event. */
+  namesErrors?: boolean;
   headers?: Record<string, string>;
   results(entry: StreamEntry): unknown[];
   error(error: A2aError): unknown;
@@ -55,7 +57,8 @@ export class SseGateway {
         else if (!response.write(frames)) await drained(response);
       }
     } catch (error) {
-      if (!response.writableEnded) response.write(frameOf(format.error(callerErrorOf(error))));
+      const type = format.namesErrors ? 'event: error\n' : '';
+      if (!response.writableEnded) response.write(type + frameOf(format.error(callerErrorOf(error))));
     }
     response.end();
   }

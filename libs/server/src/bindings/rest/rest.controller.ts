@@ -92,7 +92,12 @@ export class RestController {
       const reply = await this.dispatcher.dispatch({ dialect, operation, params: paramsOf(exchange, inPath) }, origin);
       const headers = extensionHeaders(reply);
       if ('result' in reply) return exchange.sendJson(200, reply.result, { ...type, ...headers });
-      void this.sse.send(exchange, reply.stream, { headers, results: ({ event }) => [event], error: restErrorOf });
+      void this.sse.send(exchange, reply.stream, {
+        headers,
+        namesErrors: true,
+        results: ({ event }) => [event],
+        error: restErrorOf,
+      });
     } catch (thrown) {
       this.gate.refuse(exchange, thrown, type);
     }

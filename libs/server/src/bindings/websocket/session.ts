@@ -4,6 +4,7 @@ import { succeedsWithin } from '../../concurrency/within.js';
 import { callerErrorOf } from '../caller-error.js';
 import type { Admission } from '../detached-gate.js';
 import type { Origin, StreamReply } from '../dispatcher.js';
+import { onExpiry } from '../expiry.js';
 import { idOf, requestOf, resultReply, type JsonRpcId } from '../json-rpc/envelope.js';
 import type { JsonRpcDispatcher } from '../json-rpc/json-rpc.dispatcher.js';
 import { socketErrorReply, TooManyRequests } from './binding-errors.js';
@@ -56,14 +57,12 @@ export class Session {
   ) {
     if (channel.protocol === SUBPROTOCOL) this.flightsById = new Map();
     channel.onMessage((bytes) => this.receive(bytes));
+    void channel.closed.then(onExpiry(setup.origin.caller, () => this.expire()));
     void channel.closed.then(() => this.flights.forEach((flight) => flight.stop()));
   }
 
-  /** A token's expiry ends open streams too, which no further request may come to notice. */
   beat(): void {
-    const { exp } = this.setup.origin.caller.claims;
-    if (typeof exp === 'number' && exp * 1000 < Date.now()) this.expire();
-    else this.channel.beat();
+    this.channel.beat();
   }
 
   async shutDown(): Promise<void> {

@@ -1,0 +1,53 @@
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { callerOf } from '../auth/caller.js';
+import { Follower } from '../tasks/follower.js';
+import { TaskStream } from '../tasks/task-stream.js';
+import { merged } from './events/merged.js';
+import { onExpiry, untilExpiry } from './expiry.js';
+
+const YEAR_MS = 365 * 86_400_000;
+
+const expiringIn = (ms: number) => callerOf({ id: 'alice', claims: { exp: (Date.now() + ms) / 1000 } });
+
+/** Of a task that is working, and has no further events. */
+function quietStream(): TaskStream {
+  const opening = { task: { id: 't', contextId: 'c', status: { state: 'TASK_STATE_WORKING' as const } }, seq: 1 };
+  const follower = new Follower('t', 1, undefined as never, () => {});
+  return new TaskStream(follower, { opening, turnEndFrom: 1, reread: async () => opening });
+}
+
+describe('expiry', () => {
+  beforeEach(() => void jest.useFakeTimers({ now: 0 }));
+  afterEach(() => void jest.useRealTimers());
+
+  it('comes on time when it is further off than a timer holds', () => {
+    const listener = jest.fn();
+    onExpiry(expiringIn(YEAR_MS), listener);
+    jest.advanceTimersByTime(YEAR_MS - 1);
+    expect(listener).not.toHaveBeenCalled();
+    jest.advanceTimersByTime(1);
+    expect(listener).toHaveBeenCalledTimes(1);
+  });
+
+  it.each([undefined, 'soon', Infinity])('leaves a stream as it is when exp is %s', (exp) => {
+    const stream = quietStream();
+    expect(untilExpiry(stream, callerOf({ id: 'alice', claims: { exp } }))).toBe(stream);
+  });
+
+  it('leaves no timer once the stream is closed', async () => {
+    const stream = quietStream();
+    const reader = untilExpiry(stream, expiringIn(1000))[Symbol.asyncIterator]();
+    await reader.next();
+    expect(jest.getTimerCount()).toBe(1);
+    stream.close();
+    expect([(await reader.next()).done, jest.getTimerCount()]).toEqual([true, 0]);
+  });
+
+  it('leaves no timer once a feed is given up', async () => {
+    const feed = merged([quietStream(), quietStream()].map((stream) => untilExpiry(stream, expiringIn(1000))));
+    await feed.next();
+    await feed.return(undefined);
+    await jest.advanceTimersByTimeAsync(0);
+    expect(jest.getTimerCount()).toBe(0);
+  });
+});
