@@ -1,3 +1,4 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { inspect } from 'node:util';
 import {
   Logger,
@@ -7,11 +8,12 @@ import {
   type ModuleMetadata,
   type OnModuleInit,
 } from '@nestjs/common';
-import { DiscoveryModule, HttpAdapterHost } from '@nestjs/core';
+import { DiscoveryModule, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
 import {
   LISTENER_REGISTRATIONS,
   type ListenerRegistrations,
 } from '../../../client/src/module/listener-registrations.js';
+import { hideBodies, revealBody } from '../../../server/src/bindings/http/hidden-body.js';
 import type { A2aListenerOptions } from '../listener.options.js';
 import { NotificationReceiver } from '../notification.receiver.js';
 import { NotificationRefusal } from '../notification.refusal.js';
@@ -37,6 +39,7 @@ export class A2aListenerModule implements OnModuleInit {
   constructor(
     private readonly receiver: NotificationReceiver,
     private readonly explorer: HandlerExplorer,
+    private readonly adapterHost: HttpAdapterHost,
   ) {}
 
   static forRoot(options: A2aListenerOptions): DynamicModule {
@@ -50,7 +53,11 @@ export class A2aListenerModule implements OnModuleInit {
       async useFactory(adapterHost: HttpAdapterHost, ...injected) {
         const made = new NotificationReceiver(await useFactory(...injected), log);
         // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
-        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(made.handle));
+        const handle = (request: IncomingMessage, response: ServerResponse, next: () => void): void => {
+          revealBody(request);
+          made.handle(request, response, next);
+        };
+        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(handle));
         return made;
       },
     };
@@ -59,6 +66,13 @@ export class A2aListenerModule implements OnModuleInit {
 
   onModuleInit(): void {
     for (const handler of this.explorer.explore()) this.receiver.on(handler);
+    const adapter = this.adapterHost.httpAdapter as AbstractHttpAdapter | null;
+    if (adapter?.getType() !== 'express') return;
+    const paths = [this.receiver.settings.path, `${this.receiver.settings.path}/`];
+    hideBodies(
+      adapter.getHttpServer() as Server,
+      ({ method, url }) => method === 'POST' && paths.includes(url!.split('?', 1)[0]),
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import type { IncomingMessage, Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
 import { keepShapesStable } from './express-shapes.js';
+import { hideBodies, revealBody } from './hidden-body.js';
 
 /** What the host's middleware and guards find on the request afterwards. */
 export interface ClaimedBody {
@@ -58,7 +59,9 @@ export class BodyClaim {
     const adapter = this.adapterHost.httpAdapter;
     if (adapter.getType() === 'express') {
       this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
-      keepShapesStable(adapter.getHttpServer() as Server, this.isClaimed);
+      const server = adapter.getHttpServer() as Server;
+      hideBodies(server, this.isClaimed);
+      keepShapesStable(server, this.isClaimed);
       return;
     }
     const fastify = adapter.getInstance<FastifyRoutes>();
@@ -75,6 +78,7 @@ export class BodyClaim {
     method === 'POST' && this.pattern?.test(url!.includes('?') ? url!.split('?', 1)[0] : url!) === true;
 
   private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
+    revealBody(request);
     if (!this.isClaimed(request)) return next();
     void this.read(request).then((claimed) => {
       Object.assign(request, claimed);

@@ -27,11 +27,13 @@ export function httpStatusOf(error: A2aError): number {
 /** On the request and not in a WeakMap, whose entries make each garbage collection slower. */
 export const CAPTURED_BODY = Symbol('A2A body');
 
-type Captured = IncomingMessage & { [CAPTURED_BODY]?: RequestBody };
+type Captured = IncomingMessage & ClaimedBody & { [CAPTURED_BODY]?: RequestBody };
 
 export async function captureBody(request: Captured, limit: number): Promise<ClaimedBody> {
   try {
-    const rawBody = await readRawBody(request, { limit, length: request.headers['content-length'] });
+    const rawBody = request.readableEnded
+      ? bytesReadByHost(request, limit)
+      : await readRawBody(request, { limit, length: request.headers['content-length'] });
     const json = jsonOf(request, rawBody);
     request[CAPTURED_BODY] = { json };
     return { body: json, rawBody };
@@ -43,6 +45,22 @@ export async function captureBody(request: Captured, limit: number): Promise<Cla
 
 export function capturedBody(request: Captured): RequestBody {
   return request[CAPTURED_BODY] ?? {};
+}
+
+/** On a server that is not Nest's, as with `http.createServer(expressApp)`, the host's parser comes first. */
+function bytesReadByHost({ rawBody, body = '' }: ClaimedBody, limit: number): Buffer {
+  const kept = rawBody ?? body;
+  const bytes = Buffer.isBuffer(kept)
+    ? kept
+    : Buffer.from(typeof kept === 'string' ? kept : JSON.stringify(kept, unlessRounded));
+  if (bytes.length > limit) throw tooLarge(limit);
+  return bytes;
+}
+
+/** Once another parser has read a number this large, nothing can tell whether it is the one that was sent. */
+function unlessRounded(key: string, value: unknown): unknown {
+  if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  throw A2aError.invalidField(key.slice(0, 100), 'is a number too large to be read exactly. Send it as a string');
 }
 
 function jsonOf({ headers }: IncomingMessage, bytes: Buffer): unknown {
@@ -58,5 +76,9 @@ function refusalOf(error: unknown, limit: number): A2aError {
   if ((error as { type?: string }).type !== 'entity.too.large') {
     return new A2aError('INVALID_REQUEST', 'The request body did not arrive whole');
   }
+  return tooLarge(limit);
+}
+
+function tooLarge(limit: number): A2aError {
   return new A2aError('REQUEST_TOO_LARGE', `The request is larger than the limit of ${limit} bytes`);
 }
