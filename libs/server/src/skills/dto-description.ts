@@ -71,14 +71,15 @@ function converted(validator: Validator): object | undefined {
 }
 
 /** The converters pass over options, functions, dates and the flags of a pattern. */
-function isWhollyDescribed({ type, name, constraintCls, constraints = [] }: Validator): boolean {
-  const [first] = constraints as unknown[];
+function isWhollyDescribed({ type, name, constraintCls, constraints }: Validator): boolean {
+  const given = (constraints as unknown[] | undefined) ?? [];
+  const [first] = given;
   if (type === CONDITIONAL_VALIDATION) return name === validators.IS_OPTIONAL;
   if (type === validators.MATCHES) return first instanceof RegExp && !/[ims]/.test(first.flags);
   if (type === validators.ARRAY_UNIQUE)
     return !hasIdentifier(constraintCls as Type<validators.ValidatorConstraintInterface>);
   if (type === validators.IS_UUID) return first === undefined || first === 'all';
-  return type === validators.IS_ENUM || (!LOOSELY_DESCRIBED.has(type) && constraints.flat().every(isPlainArgument));
+  return type === validators.IS_ENUM || (!LOOSELY_DESCRIBED.has(type) && given.flat().every(isPlainArgument));
 }
 
 /** `@ArrayUnique` does not record its function. Without one, it takes any two objects for different ones. */
