@@ -64,8 +64,13 @@ describe.each<[string, () => AbstractHttpAdapter, string]>([
       port,
       adapter: adapter(),
       nest: { bodyParser: false },
-      options: { publicUrl: `${url}/a2a`, push: { allowHosts: [LOOPBACK] } },
-      imports: [A2aListenerModule.forRoot({ url: `${url}/notify`, agents: { self: { url, token: 'token' } } })],
+      options: { push: { allowHosts: [LOOPBACK] } },
+      imports: [
+        A2aListenerModule.forRoot({
+          url: `${url}/notify`,
+          agents: { self: { jwksUrl: `${url}/.well-known/jwks.json`, token: 'token' } },
+        }),
+      ],
       controllers: [OwnController],
       providers: [measure, Recorder],
     });
