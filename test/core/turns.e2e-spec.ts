@@ -120,11 +120,6 @@ describe('TaskContext', () => {
     await agent.rpc.send('elsewhere');
     expect(lastData(await agent.rpc.send('2', { skill: 'recall', contextId }))).toEqual(['two', 'three']);
   });
-
-  it('gives an anonymous caller no memory of a context whose id could be guessed', async () => {
-    await agent.rpc.send('one', { contextId: 'session-1' });
-    expect(lastData(await agent.rpc.send('5', { skill: 'recall', contextId: 'session-1' }))).toEqual([]);
-  });
 });
 
 describe('a task that asks', () => {

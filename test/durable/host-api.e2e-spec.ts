@@ -12,7 +12,7 @@ const connected = new Set<string>();
 
 function calendar(_text: string, task: TaskContext) {
   if (connected.has(task.caller.id)) return `Booked for ${task.caller.id}`;
-  return task.authRequired(`Sign in at https://calendar.example/authorize?state=${task.id}`);
+  return task.authRequired(`Sign in at https://calendar.example/authorize?state=${task.id}.${task.turn}`);
 }
 
 @Controller('oauth')
@@ -21,9 +21,10 @@ class CallbackController {
 
   // A real application takes the user from its session, and stores the token that it gets for the code.
   @Get('callback')
-  async callback(@Query('user') user: string, @Query('state') taskId: string) {
+  async callback(@Query('user') user: string, @Query('state') state: string) {
     connected.add(user);
-    await this.a2a.as(user).answer(taskId, 'Signed in', { wait: false });
+    const [taskId, turn] = state.split('.');
+    await this.a2a.as(user).answer(taskId, 'Signed in', { turn: Number(turn), wait: false });
   }
 }
 
@@ -105,7 +106,7 @@ describe('A2aService', () => {
     const bob = agent.rpc.as('bob-token');
     const { id, status } = await bob.send('', { skill: 'calendar' });
     expect(status.state).toBe(TaskState.AuthRequired);
-    expect((await fetch(`${agent.url}/oauth/callback?user=bob&state=${id}`)).status).toBe(200);
+    expect((await fetch(`${agent.url}/oauth/callback?user=bob&state=${id}.1`)).status).toBe(200);
     expect(outputOf(await bob.untilState(id, TaskState.Completed))).toBe('Booked for bob');
   });
 });
@@ -120,18 +121,24 @@ describe('a question for the host', () => {
     const approval = message([{ data: { approved: true } }], { taskId: id });
     expect((await agent.rpc.as('ada-token').refusal('SendMessage', approval)).message).toContain('not for the caller');
     await expect(a2a.as('ada').answer(id, { approved: true })).rejects.toMatchObject({ reason: 'PERMISSION_DENIED' });
-    await expect(approvals.decide({ id: 'ada', isManager: true }, id, true)).rejects.toThrow(ForbiddenException);
+    await expect(approvals.decide({ id: 'ada', isManager: true }, { taskId: id, turn: 1 }, true)).rejects.toThrow(
+      ForbiddenException,
+    );
     await expect(a2a.asHost().answer(id, { approved: 'maybe' })).rejects.toMatchObject({ reason: 'INVALID_PARAMS' });
-    expect((await approvals.pending()).map((task) => task.id)).toContain(id);
+    expect(await approvals.pending()).toContainEqual(expect.objectContaining({ taskId: id, turn: 1 }));
 
-    expect(outputOf(await approvals.decide(manager, id, true))).toBe('Paid 120, approved by grace');
+    expect(outputOf(await approvals.decide(manager, { taskId: id, turn: 1 }, true))).toBe(
+      'Paid 120, approved by grace',
+    );
     expect([...agent.app.get(Payroll).payments.values()]).toEqual([{ to: 'ada', amount: 120 }]);
-    await expect(approvals.decide(manager, id, false)).rejects.toMatchObject({ reason: 'UNSUPPORTED_OPERATION' });
+    await expect(approvals.decide(manager, { taskId: id, turn: 1 }, false)).rejects.toMatchObject({
+      reason: 'UNSUPPORTED_OPERATION',
+    });
   });
 
   it('tells the requester who declined', async () => {
     const { id } = await claim();
-    await agent.app.get(Approvals).decide(manager, id, false);
+    await agent.app.get(Approvals).decide(manager, { taskId: id, turn: 1 }, false);
     const { status } = await agent.rpc.as('ada-token').get(id);
     expect([status.state, textOf(status.message!)]).toEqual([TaskState.Rejected, 'Declined by grace']);
   });

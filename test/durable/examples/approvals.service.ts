@@ -7,17 +7,24 @@ export interface Employee {
   isManager: boolean;
 }
 
+/** A question that waits for a manager. */
+export interface Approval {
+  taskId: string;
+  turn: number;
+}
+
 @Injectable()
 export class Approvals {
   constructor(private readonly a2a: A2aService) {}
 
-  async pending(): Promise<Task[]> {
-    return (await this.a2a.asHost().list({ status: TaskState.InputRequired })).tasks;
+  async pending(): Promise<Approval[]> {
+    const { tasks } = await this.a2a.asHost().list({ status: TaskState.InputRequired });
+    return tasks.map(({ id, status }) => ({ taskId: id, turn: status.message?.metadata?.turn as number }));
   }
 
-  async decide(employee: Employee, taskId: string, approved: boolean): Promise<Task> {
+  async decide(employee: Employee, { taskId, turn }: Approval, approved: boolean): Promise<Task> {
     if (!employee.isManager || (await this.isOwn(employee, taskId))) throw new ForbiddenException();
-    return this.a2a.asHost(employee.id).answer(taskId, { approved });
+    return this.a2a.asHost(employee.id).answer(taskId, { approved }, { turn });
   }
 
   /** Acting as a caller, one finds only that caller's tasks. */

@@ -48,7 +48,10 @@ export class Toolbox {
     await task.progress(`Using ${name}`);
     try {
       const result = await tool.run(input, task, step);
-      return this.outcome('text', typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done'));
+      return this.outcome(
+        'text',
+        typeof result === 'string' ? result : (JSON.stringify(task.serialize(result)) ?? 'Done'),
+      );
     } catch (error) {
       task.signal.throwIfAborted();
       const message = publicMessageOf(error);

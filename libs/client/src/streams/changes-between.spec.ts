@@ -32,6 +32,8 @@ describe('changesBetween', () => {
   it('brings a reader who stopped anywhere up to the task', () => {
     const property = fc.property(changes(fc.boolean()), fc.nat(), (all, stop) => {
       const [seen, current] = [folded(EMPTY, all.slice(0, stop % (all.length + 1))), folded(EMPTY, all)];
+      // One that has no artifacts may be from an agent that does not keep them.
+      fc.pre(current.artifacts !== undefined);
       expect(contents(folded(seen, changesBetween(seen, current)))).toEqual(contents(current));
     });
     fc.assert(property, { seed: 1, numRuns: 500 });

@@ -120,6 +120,8 @@ export class ResumingStream {
       if (Date.now() - this.failingSince >= patienceMs) throw error;
       return;
     }
+    // The agent ended an open stream because its token expired. The next one is sent with a fresh token.
+    if (error.reason === 'UNAUTHENTICATED' && error.details.httpStatus === 200 && !this.polling) return;
     // A finished task refuses subscribers, and the SDK refuses events over 4 MiB. Reading the task works for both.
     if (this.polling) throw error;
     this.polling = true;

@@ -77,7 +77,10 @@ export class AgentRegistry {
     return agent;
   }
 
-  private async add({ origin, options: given, handler }: DeclaredSkill, owners: Agent[]): Promise<void> {
+  private async add(
+    { origin, options: given, handler, serializerOptions }: DeclaredSkill,
+    owners: Agent[],
+  ): Promise<void> {
     const declared = checked(skillOptions, given, `skill options on ${origin}`);
     const named = declared.agent === undefined ? undefined : this.agents.get(declared.agent);
     if (declared.agent && !named) {
@@ -92,7 +95,7 @@ export class AgentRegistry {
       }));
     for (const agent of named ? [named] : owners) {
       const options = { ...declared, inputModes: declared.inputModes ?? agent.settings.inputModes };
-      agent.add(new Skill(agent.id, options, origin, handler, input));
+      agent.add(new Skill(agent.id, options, origin, handler, serializerOptions, input));
     }
   }
 }

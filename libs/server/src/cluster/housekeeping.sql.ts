@@ -1,5 +1,5 @@
 import { IS_OPEN } from '../push/store/webhook.sql.js';
-import { HEAD, IS_ACTIVE, IS_WAITING, notify } from '../store/sql/fragments.js';
+import { HEAD, IS_ACTIVE, IS_WAITING, notify, UNLESS_LOCKED } from '../store/sql/fragments.js';
 import { CHANGED_AT, ofAgents } from '../store/sql/scope.sql.js';
 
 export const PAGE = 2000;
@@ -29,7 +29,7 @@ export const DELETE_ENDED = `
 export const FIND_ABANDONED = `
   SELECT ${HEAD} FROM a2a.task t
   WHERE t.${IS_WAITING} AND t.process_id IS NULL AND t.due_at IS NULL AND ${UNCHANGED_FOR_$1} AND ${IS_OWN}
-  LIMIT ${PAGE}`;
+  LIMIT ${PAGE} ${UNLESS_LOCKED}`;
 
 /** Tasks that were ended from outside their runs, so that their last turn is still only in the log. */
 export const FIND_UNFOLDED = `
@@ -38,7 +38,9 @@ export const FIND_UNFOLDED = `
   WHERE e.at ${OLDER_THAN_$1} AND e.last_seq > t.folded_seq AND NOT t.${IS_ACTIVE} AND ${IS_OWN}
   LIMIT ${PAGE}`;
 
-export const STORE_FOLD = 'UPDATE a2a.task SET artifacts = $3, folded_seq = seq WHERE key = $1 AND seq = $2';
+export const STORE_FOLD = `
+  UPDATE a2a.task SET artifacts = $3, folded_seq = seq
+  WHERE key = (SELECT key FROM a2a.task t WHERE key = $1 AND seq = $2 ${UNLESS_LOCKED})`;
 
 export const DELETE_FOLDED_EVENTS = `
   WITH deleted AS (

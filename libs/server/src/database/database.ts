@@ -99,7 +99,7 @@ export class Database {
       const { message, code } = error as NodeJS.ErrnoException;
       if (!this.away && this.pool) this.logger.warn(`The database is unavailable: ${message || code}`);
       this.away = true;
-      throw A2aError.unavailable('The task store is unavailable. Try again shortly');
+      throw A2aError.unavailable('The task store is unavailable. Try again shortly', error);
     }
   }
 

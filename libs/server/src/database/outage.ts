@@ -20,6 +20,17 @@ export function isOutage(error: unknown): boolean {
   return error instanceof A2aError && error.reason === 'UNAVAILABLE';
 }
 
+/** Whether the server ended the statement, as at the role's `statement_timeout`. It may be the statement that is slow. */
+export function wasCanceled(error: unknown): boolean {
+  const { cause } = error as Error;
+  return cause instanceof pg.DatabaseError && cause.code === '57014';
+}
+
+/** The same, or `pg` gave up waiting. */
+export function tookTooLong(error: unknown): boolean {
+  return wasCanceled(error) || ((error as Error).cause as Error | undefined)?.message === 'Query read timeout';
+}
+
 /** Repeats `attempt` for as long as the database is away and the result is still wanted. */
 export async function throughOutage<T>(attempt: (isRetry: boolean) => Promise<T>, wanted: () => boolean): Promise<T> {
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {

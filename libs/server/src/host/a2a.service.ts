@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
+import { ANONYMOUS, callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
 import { Housekeeper } from '../cluster/housekeeper.js';
 import { Lifecycle } from '../lifecycle.js';
 import type { TaskEventListener } from '../observability/task-event.js';
@@ -37,9 +37,9 @@ export class A2aService {
     this.engine = { tasks, conversations, limits, ready: () => lifecycle.ready() };
   }
 
-  /** Acts as a caller, and so sees only that caller's tasks. */
-  as(caller: string | Identity, options?: ClientOptions): TaskClient {
-    return this.clientFor(named(caller), options);
+  /** Acts as a caller, and so sees only that caller's tasks. A skill's `task.caller` stays of the kind that it is. */
+  as(caller: string | Identity | Caller, options?: ClientOptions): TaskClient {
+    return this.clientFor({ ...named(caller), kind: kindOf(caller) }, options);
   }
 
   /** Acts as the application, which sees every task. A skill finds `actor` in `task.answer.from`. */
@@ -47,7 +47,7 @@ export class A2aService {
     return this.clientFor({ ...named(actor), kind: 'host' }, options);
   }
 
-  /** Deletes a caller's tasks in every agent, stops those that are running, and returns how many there were. */
+  /** Deletes a caller's tasks in every agent of this process, stops those that are running, and returns how many there were. */
   async deleteCallerData(callerId: string): Promise<number> {
     await this.engine.ready();
     return this.housekeeper.deleteTasksOf(ownerOf(named(callerId)));
@@ -81,6 +81,18 @@ export class A2aService {
     if (!agent) throw new Error(`There is no agent with the id "${id}"`);
     return new TaskClient(this.engine, { agent, caller, version: '1.0' });
   }
+}
+
+/** Only a whole Caller can be the host, since a user of the application's may have a `kind` of its own. */
+function kindOf(who: string | Identity | Caller): Caller['kind'] {
+  if (typeof who === 'string' || !('kind' in who) || (who.kind !== 'host' && who.kind !== 'anonymous'))
+    return 'identified';
+  const fields = Object.keys(who);
+  if (!fields.every((field) => field in ANONYMOUS)) return 'identified';
+  if (fields.length === Object.keys(ANONYMOUS).length) return who.kind;
+  throw new TypeError(
+    `as() was given part of a caller of the kind "${who.kind}". Give it all of task.caller, or just an id`,
+  );
 }
 
 function named(who: string | Identity): Caller {

@@ -15,11 +15,13 @@ import {
 } from '@a2a/protocol';
 import { randomUUID } from 'node:crypto';
 import { asJson, partsOf, type Content } from '../skills/content.js';
+import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value.js';
+import { derivedKey } from '../store/keys.js';
 import type { Call } from '../tasks/call.js';
 import type { Conversations } from '../tasks/conversations.js';
 import type { TaskService } from '../tasks/task.service.js';
 
-export interface AnswerOptions {
+interface MessageOptions {
   /** Sending the same content under the same id again gives the same task. */
   messageId?: string;
   metadata?: Metadata;
@@ -27,7 +29,15 @@ export interface AnswerOptions {
   wait?: boolean;
 }
 
-export interface SendOptions extends AnswerOptions {
+export interface AnswerOptions extends MessageOptions {
+  /**
+   * The turn that asked: `task.turn` in the skill, and `metadata.turn` on its question. With it, an answer that is sent
+   * twice counts once, and a late one cannot answer a later question.
+   */
+  turn?: number;
+}
+
+export interface SendOptions extends MessageOptions {
   skillId?: string;
   contextId?: string;
 }
@@ -37,6 +47,9 @@ export interface FollowOptions {
   untilEnd?: boolean;
   signal?: AbortSignal;
 }
+
+/** `@Exclude()` and its kin are about output. */
+const AS_INPUT: SerializerOptions = { ignoreDecorators: true };
 
 /** @internal */
 export interface Engine {
@@ -59,8 +72,12 @@ export class TaskClient {
     return this.sendMessage(content, { contextId }, Object.assign(options, { metadata }));
   }
 
-  answer(taskId: string, content: Content, options: AnswerOptions = {}): Promise<Task> {
-    return this.sendMessage(content, { taskId }, options);
+  async answer(taskId: string, content: Content, options: AnswerOptions = {}): Promise<Task> {
+    const { turn } = options;
+    if (turn === undefined) return this.sendMessage(content, { taskId }, options);
+    if (!Number.isInteger(turn) || turn < 1) throw A2aError.invalidField('turn', 'must be a whole number from 1');
+    const messageId = options.messageId ?? derivedKey('answer', taskId, `${turn}`);
+    return this.sendMessage(content, { taskId }, { ...options, messageId });
   }
 
   async get(id: string, options: { historyLength?: number } = {}): Promise<Task> {
@@ -102,13 +119,19 @@ export class TaskClient {
   }
 
   private async sendMessage(content: Content, address: object, options: AnswerOptions): Promise<Task> {
-    const { messageId = randomUUID(), metadata, wait = true } = options;
-    const message = asJson({ messageId, role: 'ROLE_USER', parts: partsOf(content), metadata, ...address });
+    const { messageId = randomUUID(), metadata, wait = true, turn } = options;
+    const message = asJson({
+      messageId,
+      role: 'ROLE_USER',
+      parts: partsOf(content, AS_INPUT),
+      metadata: sentValueOf(metadata, 'The metadata', AS_INPUT),
+      ...address,
+    });
     const request: SendMessageRequest = await this.checked('send', {
       message,
       configuration: { returnImmediately: !wait },
     });
-    return asJson(await this.engine.tasks.sendForTask(this.call, request));
+    return asJson(await this.engine.tasks.sendForTask(turn ? { turn, ...this.call } : this.call, request));
   }
 
   private async checked<O extends Operation>(operation: O, params: object): Promise<Requests[O]> {

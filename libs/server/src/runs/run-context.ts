@@ -1,7 +1,7 @@
-import { dataOf, TaskState, textOf, type Message, type Metadata, type Task } from '@a2a/protocol';
+import { dataOf, TaskState, textOf, type Message, type Metadata, type Part, type Task } from '@a2a/protocol';
 import type { Caller } from '../auth/caller.js';
 import { safeUnawaited } from '../concurrency/unawaited.js';
-import { asJson, partsOf, type Content } from '../skills/content.js';
+import { partsOf, resultPartsOf, type Content } from '../skills/content.js';
 import type { Schema } from '../skills/schema.js';
 import {
   TurnEnding,
@@ -12,9 +12,10 @@ import {
   type TaskContext,
   type WaitOptions,
 } from '../skills/task-context.js';
+import { sentValueOf } from '../skills/values/sent-value.js';
+import { decodeValue, encodeValue } from '../skills/values/stored-value.js';
 import { addressed, idOf, type TaskRecord } from '../store/task-record.js';
 import { Steps, type StepHost } from './steps.js';
-import { decodeValue, encodeValue } from './stored-value.js';
 import type { Output } from './turn-output.js';
 
 /** What the context needs from its run. */
@@ -87,7 +88,9 @@ export class RunContext implements TaskContext {
   /** The state as it should be stored, or undefined if there is none and never was. */
   encodedState(): string | undefined {
     const isEmpty = Object.keys(this.state).length === 0;
-    return isEmpty && !this.#host.task.memory ? undefined : encodeValue(this.state, 'task.state');
+    return isEmpty && !this.#host.task.memory
+      ? undefined
+      : encodeValue(this.state, 'task.state', this.#host.serializerOptions);
   }
 
   history(length?: number): Promise<Message[]> {
@@ -99,26 +102,32 @@ export class RunContext implements TaskContext {
   }
 
   progress(content?: Content): Promise<void> {
-    return this.#host.progress(content === undefined ? [] : partsOf(content));
+    return this.#host.progress(content === undefined ? [] : this.#parts(content));
   }
 
   emit(content: Content): Promise<void> {
-    return this.output({ parts: partsOf(content), isChunk: typeof content === 'string' });
+    return this.#output({ parts: this.#resultParts(content), isChunk: typeof content === 'string' });
   }
 
   artifact(options: string | ArtifactOptions): ArtifactWriter {
-    const to = typeof options === 'string' ? { name: options } : asJson(options);
+    const to = typeof options === 'string' ? { name: options } : this.#sent(options, "The artifact's options");
     if (!to.name) throw new TypeError('An artifact needs a name');
     return {
-      write: (content) => this.output({ to, parts: partsOf(content), isChunk: true }),
-      replace: (content) => this.output({ to, parts: partsOf(content), isChunk: true, replaces: true }),
-      end: (content) => this.output({ to, parts: content === undefined ? [] : partsOf(content), isChunk: false }),
+      write: (content) => this.#output({ to, parts: this.#resultParts(content), isChunk: true }),
+      replace: (content) => this.#output({ to, parts: this.#resultParts(content), isChunk: true, replaces: true }),
+      end: (content) =>
+        this.#output({ to, parts: content === undefined ? [] : this.#resultParts(content), isChunk: false }),
     };
   }
 
   annotate(metadata: Metadata): void {
-    this.#host.charge(JSON.stringify(metadata));
-    this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...asJson(metadata) };
+    const added = this.#sent(metadata, 'The metadata');
+    this.#host.charge(JSON.stringify(added));
+    this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...added };
+  }
+
+  serialize(value: unknown): unknown {
+    return this.#sent(value, 'The value');
   }
 
   step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {
@@ -130,31 +139,53 @@ export class RunContext implements TaskContext {
   }
 
   inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding {
-    return this.#ending(TaskState.InputRequired, partsOf(question), { ...options, schema });
+    return this.#ending(TaskState.InputRequired, this.#parts(question), { ...options, schema });
   }
 
   authRequired(instructions: Content, options?: WaitOptions): TurnEnding {
-    return this.#ending(TaskState.AuthRequired, partsOf(instructions), options);
+    return this.#ending(TaskState.AuthRequired, this.#parts(instructions), options);
   }
 
   complete(message?: Content): TurnEnding {
-    return this.#ending(TaskState.Completed, message === undefined ? undefined : partsOf(message));
+    return this.#ending(TaskState.Completed, message === undefined ? undefined : this.#parts(message));
   }
 
   fail(reason: Content): TurnEnding {
-    return this.#ending(TaskState.Failed, partsOf(reason));
+    return this.#ending(TaskState.Failed, this.#parts(reason));
   }
 
   reject(reason: Content): TurnEnding {
-    return this.#ending(TaskState.Rejected, partsOf(reason));
+    return this.#ending(TaskState.Rejected, this.#parts(reason));
   }
 
   reply(content: Content): TurnEnding {
-    return this.#ending(TaskState.Completed, partsOf(content), { asMessage: true });
+    return this.#ending(TaskState.Completed, this.#parts(content), { asMessage: true });
   }
 
-  output(output: Output): Promise<void> {
+  /** Outputs what the skill returned. */
+  finishWith(result: Content): Promise<void> {
+    return this.#output({ parts: this.#resultParts(result), isChunk: false });
+  }
+
+  /** Whether some step did its work and could not be stored, so that another attempt would do that work again. */
+  get hasLostStep(): boolean {
+    return this.#steps?.hasLostStep ?? false;
+  }
+
+  #output(output: Output): Promise<void> {
     return this.#steps ? this.#steps.emit(output) : this.#host.emit(output);
+  }
+
+  #parts(content: Content): Part[] {
+    return partsOf(content, this.#host.serializerOptions);
+  }
+
+  #resultParts(content: Content): Part[] {
+    return resultPartsOf(content, this.#host.serializerOptions);
+  }
+
+  #sent<T>(value: T, root: string): T {
+    return sentValueOf(value, root, this.#host.serializerOptions);
   }
 
   #ending(...args: ConstructorParameters<typeof TurnEnding>): TurnEnding {

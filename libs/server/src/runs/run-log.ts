@@ -1,11 +1,14 @@
 import type { TaskChange } from '@a2a/protocol';
-import { throughOutage } from '../database/outage.js';
+import { throughOutage, tookTooLong } from '../database/outage.js';
 import type { TaskHead } from '../store/task-record.js';
 import { TaskWrite, type StepWrite, type TurnResult } from '../store/task-write.js';
 import type { RunServices } from './run-services.js';
 
 /** How far a skill may run ahead of its commits. */
 const WINDOW = { changes: 2000, bytes: 2 ** 20 };
+
+/** How often a write may run out of time, while the database takes others, before it counts as one that never fits. */
+const MAX_TIMEOUTS = 3;
 
 /** One run's writes, committed in order with one in flight at a time. It waits out database outages. */
 export class RunLog {
@@ -58,10 +61,22 @@ export class RunLog {
   }
 
   private async commit(write: TaskWrite): Promise<boolean> {
+    const { writer } = this.services;
+    let timeouts = 0;
+    const attempt = async (isRetry: boolean): Promise<boolean> => {
+      try {
+        return await (isRetry ? this.appendAgain(write, timeouts > 0) : writer.append(write));
+      } catch (error) {
+        if (!tookTooLong(error)) throw error;
+        await writer.assertWritable();
+        if (++timeouts < MAX_TIMEOUTS) throw error;
+        throw new Error(`A write of ${write.size} bytes does not fit in the time that a statement may take`, {
+          cause: error,
+        });
+      }
+    };
     let failure: unknown;
     try {
-      const attempt = (isRetry: boolean): Promise<boolean> =>
-        isRetry ? this.appendAgain(write) : this.services.writer.append(write);
       if (await throughOutage(attempt, () => !this.abandoned)) return true;
     } catch (error) {
       failure = error;
@@ -71,9 +86,9 @@ export class RunLog {
   }
 
   /** The fence refuses a write that was committed the first time, so a refusal has to be looked into. */
-  private async appendAgain(write: TaskWrite): Promise<boolean> {
+  private async appendAgain(write: TaskWrite, alone: boolean): Promise<boolean> {
     const { writer, reader, commits } = this.services;
-    if (await writer.append(write)) return true;
+    if (await writer.append(write, { alone })) return true;
     const stored = await reader.head(this.task.key);
     commits.elsewhere.next(this.task.key);
     return stored?.epoch === this.task.epoch && stored.seq === write.seq;

@@ -1,6 +1,5 @@
 import { TaskState } from '@a2a/protocol';
 import { filter, firstValueFrom, fromEvent, isObservable, takeUntil, type Observable } from 'rxjs';
-import { partsOf } from '../skills/content.js';
 import { isOutput, isSequence, iteratorOf, type Sequence } from '../skills/returned-value.js';
 import { TurnEnding } from '../skills/task-context.js';
 import type { RunContext } from './run-context.js';
@@ -17,7 +16,7 @@ export async function drainResult(returned: unknown, context: RunContext): Promi
   if (context.hasMadeEnding) {
     throw new Error('The skill did not return what task.inputRequired(), task.reject() or the like gave it');
   }
-  if (result !== undefined && result !== null) await context.output({ parts: partsOf(result), isChunk: false });
+  if (result !== undefined && result !== null) await context.finishWith(result);
   return COMPLETED;
 }
 

@@ -2,9 +2,9 @@ import { isTerminal, isWaiting, TaskState } from '@a2a/protocol';
 import { Inject, Injectable, Logger, Optional } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { labelOf } from '../observability/task-label.js';
+import { decodeValue } from '../skills/values/stored-value.js';
 import { Commits, endOfTurnIn } from '../store/commits.js';
 import { readStepsByPrefix } from '../store/sql/read-steps.sql.js';
-import { decodeValue } from './stored-value.js';
 
 /** Undoes what steps started elsewhere. `nest-a2a/client` provides one, under a token that it need not import. */
 export interface StepCleanup {

@@ -10,6 +10,8 @@ import { detailOf } from '../skills/error-detail.js';
 import { publicMessageOf, TaskAborted, type AbortKind } from '../skills/skill.error.js';
 import type { Skill } from '../skills/skill.js';
 import { TurnEnding } from '../skills/task-context.js';
+import { UnsupportedValue } from '../skills/values/encoder.js';
+import type { SerializerOptions } from '../skills/values/sent-value.js';
 import type { StoredStep } from '../store/task.reader.js';
 import type { Question, TaskRecord } from '../store/task-record.js';
 import type { StepWrite } from '../store/task-write.js';
@@ -74,10 +76,14 @@ export class TaskRun implements ContextHost {
     return this.controller.signal;
   }
 
+  get serializerOptions(): SerializerOptions {
+    return this.skill.serializerOptions;
+  }
+
   start(): void {
     const { turnMs, durableTurnMs } = this.services.settings.limits;
     const limitMs = this.skill.options.timeLimitMs ?? (this.task.durable ? durableTurnMs : turnMs);
-    const spentMs = this.task.startedAt ? Math.max(0, Date.now() - this.task.startedAt.getTime()) : 0;
+    const spentMs = Math.max(0, this.task.claim?.spentMs ?? 0);
     this.timer = setTimeout(
       () => this.fail(`The task ran past its time limit of ${limitMs} ms`, 'time-limit'),
       Math.max(1, limitMs - spentMs),
@@ -173,8 +179,11 @@ export class TaskRun implements ContextHost {
   }
 
   private async storedInput(): Promise<unknown> {
-    const { message, request } = await this.read(() => this.services.reader.firstTurn(this.task));
-    return this.skill.storedInput(message, request.pipedInput);
+    const { task, skill, services } = this;
+    const stored = skill.checksInput ? await this.read(() => services.reader.input(task)) : undefined;
+    if (stored !== undefined) return skill.restoreInput(stored);
+    const { message, request } = await this.read(() => services.reader.firstTurn(task));
+    return request.pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(request.pipedInput);
   }
 
   private onThrow(error: unknown): void {
@@ -187,7 +196,8 @@ export class TaskRun implements ContextHost {
     const detail = detailOf(error);
     logger.error(`${skill.origin} threw: ${labelOf(task)} attempt=${task.attempt} reference=${reference}`, detail);
     const { attempts = 1, backoffMs = 1000 } = skill.options;
-    if (task.attempt >= attempts) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);
+    const isFinal = task.attempt >= attempts || error instanceof UnsupportedValue || this.context.hasLostStep;
+    if (isFinal) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);
     this.outcome = 'retry';
     this.end('handover', async () => {
       await this.log.committed();
@@ -201,7 +211,7 @@ export class TaskRun implements ContextHost {
     const { task } = this;
     try {
       if (error !== undefined && !isOutage(error)) {
-        logger.error(`Could not store the output: ${labelOf(task)}`, (error as Error).stack);
+        logger.error(`Could not store the output: ${labelOf(task)}`, detailOf(error));
         await recovery.fail(task, 'The output of the task could not be stored', 'error');
       }
       this.stop(abortKindOf(await reader.head(task.key)));
@@ -227,7 +237,7 @@ export class TaskRun implements ContextHost {
       const status = finalStatusOf(this.task, ending, extras.question);
       this.log.endTurn(
         { status, metadata },
-        { artifacts, outputBytes, metadata, dueAt: ending.options.deadline, ...extras },
+        { artifacts, outputBytes, metadata, deadline: ending.options.deadline, ...extras },
       );
       return this.log.committed();
     });

@@ -5,8 +5,12 @@ import type { Question, TaskHead } from '../store/task-record.js';
 import { statusOf } from './status.js';
 
 /** What an answer to this ending must satisfy, if it is a question. */
-export async function questionOf({ state, options: { schema, from } }: TurnEnding): Promise<Question | undefined> {
+export async function questionOf({
+  state,
+  options: { schema, from, deadline },
+}: TurnEnding): Promise<Question | undefined> {
   if (!isWaiting(state)) return undefined;
+  if (deadline && Number.isNaN(deadline.getTime())) throw new TypeError("A question's deadline is an invalid Date");
   return { schema: schema && (await storable(schema)), hostOnly: from === 'host' || undefined };
 }
 
@@ -23,7 +27,9 @@ async function storable(schema: Schema): Promise<object> {
 
 export function finalStatusOf(task: TaskHead, ending: TurnEnding, question?: Question): StatusChange['status'] {
   const status = statusOf(task, ending.state, ending.parts);
-  if (status.message && question?.schema) status.message.metadata = { answerSchema: question.schema };
+  if (status.message && question) {
+    status.message.metadata = { turn: task.turn, ...(question.schema && { answerSchema: question.schema }) };
+  }
   if (status.message && ending.options.asMessage) status.message.taskId = undefined;
   return status;
 }

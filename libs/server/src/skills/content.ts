@@ -1,7 +1,11 @@
 import { Parts, type Part } from '@a2a/protocol';
+import { plainToInstance } from 'class-transformer';
+import { types } from 'node:util';
+import { bufferOf } from './values/encoder.js';
+import { sentValueOf, type SerializerOptions } from './values/sent-value.js';
 
 /** Text, a file's bytes, parts, or any other value, which becomes a data part. */
-export type Content = string | Uint8Array | Parts | object | number | boolean;
+export type Content = string | Uint8Array | ArrayBuffer | Parts | object | number | boolean;
 
 export { Parts };
 
@@ -10,40 +14,59 @@ export interface FileOptions {
   mediaType?: string;
 }
 
+/** What `parts()` was given, since the serializer options of the skill that will output it are not known there. */
+const sources = new WeakMap<Parts, (Part | Parts)[]>();
+
 /** Several parts as one output, such as `parts('Here is the chart', file(png))`. */
 export function parts(...items: (string | Part | Parts)[]): Parts {
-  return new Parts(
-    items.flatMap((item) => (typeof item === 'string' || item instanceof Parts ? partsOf(item) : checkedPart(item))),
-  );
+  const source = items.map((item) => (typeof item === 'string' ? { text: item } : item));
+  const made = new Parts(serialized(source, {}));
+  sources.set(made, source);
+  return made;
 }
 
 /** A file, by its bytes or by a URL at which the caller can fetch it. */
-export function file(source: Uint8Array | URL, options: FileOptions = {}): Parts {
+export function file(source: Uint8Array | ArrayBuffer | URL, options: FileOptions = {}): Parts {
   if (source instanceof URL) return new Parts([{ url: source.href, ...options }]);
-  if (!ArrayBuffer.isView(source)) throw new TypeError('file() takes bytes or a URL object');
-  const raw = Buffer.from(source.buffer, source.byteOffset, source.byteLength).toString('base64');
-  return new Parts([{ raw, mediaType: 'application/octet-stream', ...options }]);
+  if (!isBytes(source)) throw new TypeError('file() takes bytes or a URL object');
+  return new Parts([{ raw: bufferOf(source).toString('base64'), mediaType: 'application/octet-stream', ...options }]);
 }
 
-export function partsOf(content: Content): Part[] {
+export function partsOf(content: Content, options: SerializerOptions): Part[] {
   if (typeof content === 'string') return [{ text: content }];
-  if (content instanceof Parts) return content.parts;
-  if (ArrayBuffer.isView(content)) return file(content as Uint8Array).parts;
-  return [{ data: asJson(content) }];
+  if (isBytes(content)) return file(content).parts;
+  if (!(content instanceof Parts)) return [{ data: sentValueOf(content, 'The content', options) }];
+  const source = Object.keys(options).length > 0 && sources.get(content);
+  return source ? serialized(source, options) : content.parts;
 }
 
-/** A copy as JSON gives it back, so that what streams show is what is stored, whatever the skill does with its own. */
+/** For what a skill returns or yields, to which the `type` of its `@SerializeOptions()` applies too. */
+export function resultPartsOf(content: Content, options: SerializerOptions): Part[] {
+  const { type } = options;
+  const asType = (item: unknown): unknown =>
+    typeof item !== 'object' || item instanceof type! ? item : plainToInstance(type!, item, options);
+  if (!type || isBytes(content) || content instanceof Parts) return partsOf(content, options);
+  return partsOf(Array.isArray(content) ? content.map(asType) : (asType(content) as Content), options);
+}
+
+/** A copy of the protocol's own objects, without their undefined members. */
 export function asJson<T>(value: T): T {
-  const json = JSON.stringify(value);
-  if (json === undefined) throw new TypeError(`A ${typeof value} cannot be sent as JSON`);
-  return JSON.parse(json) as T;
+  return JSON.parse(JSON.stringify(value)) as T;
 }
 
-function checkedPart(part: Part): Part {
-  const { text, raw, url, data, metadata } = part;
+function isBytes(value: unknown): value is Uint8Array | ArrayBuffer {
+  return ArrayBuffer.isView(value) || types.isArrayBuffer(value);
+}
+
+function serialized(items: (Part | Parts)[], options: SerializerOptions): Part[] {
+  return items.flatMap((item) => (item instanceof Parts ? partsOf(item, options) : checkedPart(item, options)));
+}
+
+function checkedPart(part: Part, options: SerializerOptions): Part {
+  const { text, raw, url, data } = part;
   const strings = [text, raw, url].filter((value) => value !== undefined);
   if (strings.length + Number(data !== undefined) !== 1 || strings.some((value) => typeof value !== 'string')) {
     throw new TypeError('A part holds exactly one of text, raw (base64) and url as a string, or else data');
   }
-  return data === undefined && !metadata ? { ...part } : asJson(part);
+  return sentValueOf(part, 'The part', options);
 }

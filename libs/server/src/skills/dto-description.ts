@@ -1,8 +1,9 @@
 import type { Type } from '@nestjs/common';
 import * as validators from 'class-validator';
 import { targetConstructorToSchema, validationMetadataArrayToSchemas } from 'class-validator-jsonschema';
-import { dtoOf, validatorsOf, type Validator } from './dto-instance.js';
+import { validatorsOf, type Validator } from './dto-classes.js';
 import type { CompiledSchema } from './schema.js';
+import { declaredClassesOf } from './values/class-transformer/decorators.js';
 
 const { CONDITIONAL_VALIDATION, CUSTOM_VALIDATION, NESTED_VALIDATION, WHITELIST } = validators.ValidationTypes;
 
@@ -36,7 +37,7 @@ export function describeDto(dto: Type<object>): Omit<CompiledSchema, 'check'> {
     if (enclosing.includes(type)) return { type: 'object' };
     const convert = (validator: Validator): Record<string, unknown> => {
       if (validator.type === NESTED_VALIDATION) {
-        const nested = classOf(type, validator.propertyName);
+        const nested = declaredClassesOf(type, validator.propertyName).get('');
         hasCustomChecks ||= !nested;
         return { type: 'object', ...(nested && schemaOf(nested, [...enclosing, type])) };
       }
@@ -102,14 +103,4 @@ function isEmptyOptions(argument: unknown): boolean {
 function declaredTypeOf({ target, propertyName, each }: Validator): object {
   const declared: unknown = Reflect.getMetadata('design:type', (target as Type).prototype as object, propertyName);
   return (!each && JSON_TYPES.get(declared)) || {};
-}
-
-/** class-transformer does not say which class a property has, but it will make one, unless a `@Transform` objects. */
-function classOf(dto: Type<object>, property: string): Type<object> | undefined {
-  try {
-    const sample = dtoOf(dto, { [property]: {} }) as Record<string, object>;
-    return [sample[property]].flat()[0].constructor as Type<object>;
-  } catch {
-    return undefined;
-  }
 }

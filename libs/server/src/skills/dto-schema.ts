@@ -1,9 +1,10 @@
 import { isJsonObject, type FieldViolation } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import { validate, type ValidationError } from 'class-validator';
+import { validatorsOf } from './dto-classes.js';
 import { describeDto } from './dto-description.js';
-import { dtoOf, validatorsOf } from './dto-instance.js';
 import type { CompiledSchema } from './schema.js';
+import { inputInstanceOf } from './values/class-transformer/decorators.js';
 
 export function compileDto(dto: Type<object>): CompiledSchema {
   if (validatorsOf(dto).length === 0) {
@@ -15,7 +16,7 @@ export function compileDto(dto: Type<object>): CompiledSchema {
       if (!isJsonObject(value)) {
         return { violations: [{ field: root, description: 'must be an object, as a data part or as JSON text' }] };
       }
-      const instance = dtoOf(dto, copyOf(value));
+      const instance = inputInstanceOf(dto, copyOf(value));
       const errors = await validate(instance, { whitelist: true });
       return errors.length > 0 ? { violations: violationsOf(errors, root) } : { value: instance };
     },

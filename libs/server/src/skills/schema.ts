@@ -13,6 +13,7 @@ import {
 import type { Type } from '@nestjs/common';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { z } from 'zod';
+import type { Classes } from './values/stored-value.js';
 
 /** A class with class-validator decorators, or any Standard Schema, such as Zod's or ArkType's. */
 export type Schema = Type<object> | StandardSchemaV1;
@@ -47,6 +48,14 @@ export async function compileSchema(schema: Schema): Promise<CompiledSchema> {
   return compileDto(schema);
 }
 
+/** The DTOs among some schemas and types, and the DTOs inside those, each named by the way that leads to it. */
+export async function dtoClassesIn(roots: Record<string, Schema | undefined>): Promise<Classes> {
+  const types = Object.entries(roots).filter(
+    (root): root is [string, Type<object>] => !!root[1] && !('~standard' in root[1]),
+  );
+  return types.length > 0 ? (await import('./dto-classes.js')).dtoClassesUnder(types) : new Map();
+}
+
 function compileStandardSchema({ '~standard': standard }: StandardSchemaV1): CompiledSchema {
   const converter = (standard as Partial<StandardJSONSchemaV1.Props>).jsonSchema;
   let hasCustomChecks = false;
@@ -54,10 +63,12 @@ function compileStandardSchema({ '~standard': standard }: StandardSchemaV1): Com
   const override = ({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void => {
     hasCustomChecks ||= isCustom(zodSchema._zod.def);
   };
-  const jsonSchema = converter?.input({
-    target: 'draft-2020-12',
-    libraryOptions: { unrepresentable: 'any', override },
-  });
+  let jsonSchema: object | undefined;
+  try {
+    jsonSchema = converter?.input({ target: 'draft-2020-12', libraryOptions: { unrepresentable: 'any', override } });
+  } catch {
+    // A schema that its library cannot describe still checks.
+  }
   return {
     jsonSchema,
     hasCustomChecks,

@@ -4,16 +4,20 @@ import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js'
 import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { GlobalGuards } from './enhancers/global-guards.js';
+import { schemaSerializersFor, serializerOptionsOf } from './serializer-options.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
 import type { SkillOptions } from './skill.options.js';
 import { TaskContext } from './task-context.js';
+import { assertDecoratorsAreSeen } from './values/class-transformer/decorators.js';
+import type { SerializerOptions } from './values/sent-value.js';
 
 export interface DeclaredSkill {
   origin: string;
   /** Not yet checked. */
   options: unknown;
   handler: SkillHandler | EnhancedMethod;
+  serializerOptions: SerializerOptions;
   /** The module that provides it. */
   module?: object;
 }
@@ -30,6 +34,8 @@ export class SkillExplorer {
 
   explore(): DeclaredSkill[] {
     const wrappers = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
+    assertDecoratorsAreSeen();
+    const serializerOptions = serializerOptionsOf([], this.config.getGlobalInterceptors());
     const globalGuards = new GlobalGuards(this.config, wrappers);
     const byInstance = new Map<unknown, InstanceWrapper>();
     for (const wrapper of wrappers) {
@@ -41,7 +47,7 @@ export class SkillExplorer {
       const definitions = [instance].flat().filter((value) => value instanceof SkillDefinition);
       const origin = `the provider ${String(wrapper.name)}`;
       return [
-        ...definitions.map(({ options, handler }) => ({ origin, options, handler })),
+        ...definitions.map(({ options, handler }) => ({ origin, options, handler, serializerOptions })),
         ...this.methodsOf(wrapper as InstanceWrapper<object>, globalGuards),
       ].map((skill) => ({ ...skill, module: wrapper.host }));
     });
@@ -63,9 +69,11 @@ export class SkillExplorer {
       const options: unknown = Reflect.getMetadata(AGENT_SKILL, method);
       if (options === undefined) return [];
       const origin = `${instance.constructor.name}.${name}`;
-      const enhanced = new EnhancedMethod(wrapper, name, globalGuards);
+      const [targets, globals] = [[method, instance.constructor], this.config.getGlobalInterceptors()];
+      const enhanced = new EnhancedMethod(wrapper, name, globalGuards, schemaSerializersFor(targets, globals));
       if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
-      return { origin, options, handler: enhanced.isNeeded ? enhanced : method.bind(instance) };
+      const handler = enhanced.isNeeded ? enhanced : method.bind(instance);
+      return { origin, options, handler, serializerOptions: serializerOptionsOf(targets, globals) };
     });
   }
 }

@@ -1,28 +1,32 @@
 import { A2aError, acceptsMediaType, mediaTypeOf, textOf, type Message } from '@a2a/protocol';
 import type { Caller } from '../auth/caller.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
-import { decodeInput, encodeInput } from './enhancers/piped-input.js';
 import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
-import { valueOf, type CompiledSchema } from './schema.js';
+import { dtoClassesIn, valueOf, type CompiledSchema } from './schema.js';
 import type { SkillOptions } from './skill.options.js';
 import type { TaskContext } from './task-context.js';
+import type { SerializerOptions } from './values/sent-value.js';
+import { decodeInput, encodeInput, type InputForm } from './values/stored-input.js';
 
 export type SkillHandler = (input: never, task: TaskContext) => unknown;
 
-/** The method's first argument, and how it is stored if it cannot be had from the message again. */
+/** The method's first argument, and how it is stored unless later runs are to read it from the message again. */
 export interface SkillInput {
   value: unknown;
-  piped?: string;
+  stored?: string;
 }
 
 /** A skill of one agent, checked and ready to run. */
 export class Skill {
+  private inputForm?: Promise<InputForm>;
+
   constructor(
     readonly agentId: string,
     readonly options: SkillOptions,
     /** Where it is declared, for error messages. */
     readonly origin: string,
     private readonly handler: SkillHandler | EnhancedMethod,
+    readonly serializerOptions: SerializerOptions,
     private readonly input?: CompiledSchema,
   ) {}
 
@@ -39,8 +43,9 @@ export class Skill {
     return this.input !== undefined || this.handler instanceof EnhancedMethod;
   }
 
-  get hasPipes(): boolean {
-    return this.piping !== undefined;
+  /** If not, its input is simply the first message's text. */
+  get checksInput(): boolean {
+    return this.input !== undefined || this.piping !== undefined;
   }
 
   existsFor(caller: Caller): boolean {
@@ -70,14 +75,19 @@ export class Skill {
   /** Checks a task's first message with the schema and then the pipes, and throws if it holds no input. */
   async inputOf(message: Message, request: SkillRequest | undefined): Promise<SkillInput> {
     const value = await this.valueIn(message);
-    if (!this.piping) return { value };
-    const piped = encodeInput(await this.piping.pipe(value, request!), this.piping.inputType);
-    return { value: await this.storedInput(message, piped), piped };
+    if (!this.checksInput) return { value };
+    const form = await this.formOfInput();
+    if (!this.piping) return { value, stored: encodeInput(value, form) };
+    const stored = encodeInput(await this.piping.pipe(value, request!), form)!;
+    return { value: decodeInput(stored, form), stored };
   }
 
-  /** For a run that did not see the first message arrive. */
-  storedInput(message: Message, piped: string | undefined): unknown {
-    return piped === undefined ? this.valueIn(message) : decodeInput(piped, this.piping?.inputType);
+  async restoreInput(stored: string): Promise<unknown> {
+    return decodeInput(stored, await this.formOfInput());
+  }
+
+  valueIn(message: Message): unknown {
+    return this.input ? valueOf(message, this.input.check, 'input') : textOf(message);
   }
 
   invoke(input: unknown, task: TaskContext, request?: SkillRequest): unknown {
@@ -93,7 +103,12 @@ export class Skill {
     return kind === 'host' ? undefined : this.options.scopes?.find((scope) => !scopes.includes(scope));
   }
 
-  private valueIn(message: Message): unknown {
-    return this.input ? valueOf(message, this.input.check, 'input') : textOf(message);
+  private formOfInput(): Promise<InputForm> {
+    const piped = this.piping && { type: this.piping.inputType };
+    return (this.inputForm ??= dtoClassesIn({ input: this.options.input, parameter: piped?.type }).then((classes) => ({
+      classes,
+      piped,
+      options: this.serializerOptions,
+    })));
   }
 }

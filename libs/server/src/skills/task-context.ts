@@ -77,7 +77,7 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
 
   /** The task's messages up to this turn's, or the last `length` of them. */
   abstract history(length?: number): Promise<Message[]>;
-  /** The caller's latest `limit` (20) other tasks in this context, oldest first. */
+  /** The caller's latest `limit` (20) other tasks in this context, oldest first. Rejects if others could guess its id. */
   abstract conversation(limit?: number): Promise<Task[]>;
 
   abstract progress(content?: Content): Promise<void>;
@@ -87,6 +87,9 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
   abstract artifact(options: string | ArtifactOptions): ArtifactWriter;
   /** Adds to the task's metadata when the turn ends. */
   abstract annotate(metadata: Metadata): void;
+
+  /** The JSON value that a caller would be shown of `value`, such as without its `@Exclude()` fields. For prompts. */
+  abstract serialize(value: unknown): unknown;
 
   /** Runs `work` once for the whole task: its result is stored before this resolves, and later runs are given that. */
   abstract step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>>;

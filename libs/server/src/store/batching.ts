@@ -1,12 +1,12 @@
 import { Batcher } from '../concurrency/batcher.js';
-import { isOutage } from '../database/outage.js';
+import { isOutage, wasCanceled } from '../database/outage.js';
 
 /** Gathers items into statements. A statement that one bad item spoils is run again for each item alone. */
 export function statementBatcher<Item, Result>(
   run: (items: Item[]) => Promise<Result[]>,
   bytesOf?: (item: Item) => number,
 ): Batcher<Item, Result> {
-  return new Batcher({ run, bytesOf, blamesItem: (error) => !isOutage(error) });
+  return new Batcher({ run, bytesOf, blamesItem: (error) => !isOutage(error) || wasCanceled(error) });
 }
 
 /** Turns rows of values into the arrays that `unnest` takes. */

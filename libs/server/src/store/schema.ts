@@ -11,6 +11,7 @@ import { TurnEntity } from './entities/turn.entity.js';
 import { Tasks1798761600000 } from './migrations/1798761600000-tasks.js';
 import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
 import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
+import { Inputs1799060200000 } from './migrations/1799060200000-inputs.js';
 
 export const ENTITIES = [
   TaskEntity,
@@ -24,4 +25,10 @@ export const ENTITIES = [
   SigningKeyEntity,
 ];
 
-export const MIGRATIONS = [Tasks1798761600000, Webhooks1798761700000, Agents1799060000000, TaskCounts1799060100000];
+export const MIGRATIONS = [
+  Tasks1798761600000,
+  Webhooks1798761700000,
+  Agents1799060000000,
+  TaskCounts1799060100000,
+  Inputs1799060200000,
+];

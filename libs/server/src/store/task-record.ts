@@ -38,7 +38,7 @@ export interface TurnRequest {
   answeredBy?: Caller;
   /** The answer's value, where the question had a schema. */
   answerData?: unknown;
-  /** The first turn's input as the skill's pipes left it, encoded. */
+  /** Where version 0.1.0 stored the input that a skill's pipes had made. */
   pipedInput?: string;
   metadata?: Metadata;
   extensions?: string[];
@@ -59,8 +59,8 @@ export interface TaskRecord extends TaskHead {
   turnSeq: number;
   attempt: number;
   outputBytes: number;
-  startedAt?: Date;
-  dueAt?: Date;
+  /** Whether the deadline of its question has passed. */
+  isOverdue?: boolean;
   digest?: string;
   request: TurnRequest;
   message: Message;
@@ -70,9 +70,18 @@ export interface TaskRecord extends TaskHead {
   metadata?: Metadata;
   /** As stored, since only a run reads it. */
   memory?: string;
+  claim?: Claim;
 }
 
-export type TaskRow = TaskEntity & { unfolded: string | null };
+/** What a worker learns with a task that it has claimed. The times are by the database's clock. */
+export interface Claim extends Pick<TaskEntity, 'input'> {
+  /** Since this attempt at the turn was first claimed. */
+  spentMs: number;
+  /** Since the task's status last changed. */
+  waitedMs: number;
+}
+
+export type TaskRow = TaskEntity & { unfolded: string | null; isOverdue: boolean | null };
 
 export function idOf({ chosenId, key }: Pick<TaskHead, 'key' | 'chosenId'>): string {
   return chosenId ?? key;
@@ -113,8 +122,7 @@ export function recordOf(row: TaskRow): TaskRecord {
     turnSeq: row.turnSeq,
     attempt: row.attempt,
     outputBytes: row.outputBytes,
-    startedAt: row.startedAt ?? undefined,
-    dueAt: row.dueAt ?? undefined,
+    isOverdue: row.isOverdue ?? undefined,
     digest: row.digest ?? undefined,
     request: JSON.parse(row.request) as TurnRequest,
     message: JSON.parse(row.message) as Message,

@@ -14,7 +14,7 @@ export interface TurnResult {
   metadata?: Metadata;
   memory?: string;
   question?: Question;
-  dueAt?: Date;
+  deadline?: Date;
   /** What went wrong, for operators. */
   error?: string;
 }
@@ -28,6 +28,7 @@ export class TaskWrite {
   private readonly encoded: string[] = [];
   private status?: TaskStatus;
   private result?: TurnResult;
+  private artifacts?: string;
 
   constructor(
     readonly task: TaskHead,
@@ -36,6 +37,11 @@ export class TaskWrite {
 
   get seq(): number {
     return this.previousSeq + this.changes.length;
+  }
+
+  /** With what the turn leaves behind, which `bytes` does not count. */
+  get size(): number {
+    return this.bytes + (this.artifacts?.length ?? 0) + (this.result?.memory?.length ?? 0);
   }
 
   addChange(change: TaskChange): void {
@@ -53,6 +59,7 @@ export class TaskWrite {
 
   endTurn(result: TurnResult): void {
     this.result = result;
+    if (result.artifacts.length > 0) this.artifacts = JSON.stringify(result.artifacts);
   }
 
   /** Its values, in the order of the append statement's parameters. */
@@ -69,11 +76,12 @@ export class TaskWrite {
       status?.timestamp,
       JSON.stringify(status?.message),
       result !== undefined,
-      result?.artifacts.length ? JSON.stringify(result.artifacts) : null,
+      this.artifacts,
       JSON.stringify(result?.metadata),
       result?.memory,
       JSON.stringify(result?.question),
-      result?.dueAt,
+      // As a duration, since the database's clock will judge it.
+      result?.deadline && result.deadline.getTime() - Date.now(),
       result?.outputBytes,
       JSON.stringify(result?.error),
     ];

@@ -5,7 +5,7 @@ import { byPosition, columnsOf, statementBatcher } from './batching.js';
 import type { StepEntity } from './entities/step.entity.js';
 import type { TurnEntity } from './entities/turn.entity.js';
 import { readSteps } from './sql/read-steps.sql.js';
-import { readHeads, readHeadsByChosenId, readRecords, readRequests } from './sql/read-tasks.sql.js';
+import { readHeads, readHeadsByChosenId, readInputs, readRecords, readRequests } from './sql/read-tasks.sql.js';
 import { findTurnByDigest, readFirstTurn, readTurns } from './sql/read-turns.sql.js';
 import { parsed, recordOf, type TaskHead, type TaskRecord, type TaskRow, type TurnRequest } from './task-record.js';
 
@@ -25,6 +25,9 @@ export class TaskReader {
   private readonly records = statementBatcher((keys: string[]) => this.byKey<TaskRow>(readRecords, keys));
   private readonly requests = statementBatcher((keys: string[]) =>
     this.byKey<TaskHead & { request: string }>(readRequests, keys),
+  );
+  private readonly inputs = statementBatcher((keys: string[]) =>
+    this.byKey<Pick<TaskRow, 'key' | 'input'>>(readInputs, keys),
   );
   private readonly steps = statementBatcher(async (rows: string[][]) =>
     byPosition(await this.database.query<StoredStep & { n: number }>(readSteps, columnsOf(rows))),
@@ -66,6 +69,10 @@ export class TaskReader {
       reply: parsed(reply),
       artifacts: parsed(artifacts) ?? [],
     }));
+  }
+
+  async input({ key, claim }: TaskRecord): Promise<string | undefined> {
+    return (claim ?? (await this.inputs.add(key)))?.input ?? undefined;
   }
 
   async firstTurn(task: TaskRecord): Promise<Pick<TaskRecord, 'request' | 'message'>> {

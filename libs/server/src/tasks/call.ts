@@ -17,6 +17,8 @@ export interface Call {
   lastEventId?: string;
   /** The URL at which the caller reaches the `path` option. */
   publicUrl?(): string | undefined;
+  /** The turn whose question an answer is for, where its sender says so. */
+  turn?: number;
   /** Keeps a subscription open through questions, until the task ends. */
   untilEnd?: boolean;
   /** Registers what to do if the caller goes away before it has its answer. */

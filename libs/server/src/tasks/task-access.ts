@@ -28,8 +28,8 @@ export class TaskAccess {
     return this.require(call, id, (key) => this.reader.record(key));
   }
 
-  async exists(call: Call, id: string): Promise<boolean> {
-    return (await this.find(call, id, (key) => this.reader.head(key))) !== undefined;
+  headIfAny(call: Call, id: string): Promise<TaskHead | undefined> {
+    return this.find(call, id, (key) => this.reader.head(key));
   }
 
   /** Anonymous callers cannot be told apart, so for them an id that others could guess must open nothing. */

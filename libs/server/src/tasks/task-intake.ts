@@ -17,8 +17,9 @@ import type { Skill } from '../skills/skill.js';
 import { isKey, newKey } from '../store/keys.js';
 import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../store/task-record.js';
 import { TaskReader } from '../store/task.reader.js';
-import { TaskWriter } from '../store/task.writer.js';
+import { TaskWriter, type NewTurn } from '../store/task.writer.js';
 import type { Call } from './call.js';
+import type { InlineWebhook } from './inline-webhook.js';
 import { digestOf } from './message-digest.js';
 import { TaskAccess, UNGUESSABLE_LENGTH } from './task-access.js';
 
@@ -36,6 +37,12 @@ export type Intake = BegunTurn | { repeats: TaskHead };
 /** Whether the sender will be shown single events, only how the turn ended, or neither. */
 export type Interest = 'events' | 'result' | 'none';
 
+/** What a message's sender needs of the turn that it begins. */
+export interface Sender {
+  interest: Interest;
+  webhook?: InlineWebhook;
+}
+
 /** Checks a message and commits the turn that it begins. A message that is refused leaves nothing behind. */
 @Injectable()
 export class TaskIntake {
@@ -45,51 +52,46 @@ export class TaskIntake {
     private readonly writer: TaskWriter,
   ) {}
 
-  take(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
+  take(call: Call, request: SendMessageRequest, sender: Sender): Promise<Intake> {
     const { taskId } = request.message;
     assertExactNumbers(request.message);
-    if (request.chosenTaskId !== undefined) return this.createOrAnswer(call, request, interest, request.chosenTaskId);
-    return taskId === undefined ? this.create(call, request, interest) : this.answer(call, request, interest, taskId);
+    if (request.chosenTaskId !== undefined) return this.createOrAnswer(call, request, sender, request.chosenTaskId);
+    return taskId === undefined ? this.create(call, request, sender) : this.answer(call, request, sender, taskId);
   }
 
-  private async createOrAnswer(
-    call: Call,
-    request: SendMessageRequest,
-    interest: Interest,
-    id: string,
-  ): Promise<Intake> {
+  private async createOrAnswer(call: Call, request: SendMessageRequest, sender: Sender, id: string): Promise<Intake> {
     if (!this.access.isPrivate(call.caller, id)) {
       const rule = `must have at least ${UNGUESSABLE_LENGTH} characters, as a UUID has`;
       throw A2aError.invalidField('id', `${rule}: anyone who guesses an anonymous caller's id can read the task`);
     }
-    const created = await this.createUnlessKnown(call, request, interest, id);
+    const created = await this.createUnlessKnown(call, request, sender, id);
     if (created && 'record' in created) return created;
     // The Python client makes up a session id for each request that is given none, so the task's own context holds.
     const message = { ...request.message, taskId: id, contextId: undefined };
-    return this.answer(call, { ...request, message }, interest, id);
+    return this.answer(call, { ...request, message }, sender, id);
   }
 
   private async createUnlessKnown(
     call: Call,
     request: SendMessageRequest,
-    interest: Interest,
+    sender: Sender,
     id: string,
   ): Promise<Intake | undefined> {
     // An answer must not be shown to a router or a guard as a first message, and a minted id has another key.
     if (call.agent.screensMessages || isKey(id)) {
-      return (await this.access.exists(call, id)) ? undefined : this.create(call, request, interest);
+      return (await this.access.headIfAny(call, id)) ? undefined : this.create(call, request, sender);
     }
     // Otherwise the primary key tells, which saves most sends a read.
     try {
-      return await this.create(call, request, interest);
+      return await this.create(call, request, sender);
     } catch (error) {
       const isRefusal = error instanceof A2aError && error.reason !== 'UNAVAILABLE';
-      if (isRefusal && (await this.access.exists(call, id))) return undefined;
+      if (isRefusal && (await this.access.headIfAny(call, id))) return undefined;
       throw error;
     }
   }
 
-  private async create(call: Call, request: SendMessageRequest, interest: Interest): Promise<Intake> {
+  private async create(call: Call, request: SendMessageRequest, sender: Sender): Promise<Intake> {
     const { message, chosenTaskId } = request;
     const skill = await call.agent.route(request, call.caller);
     const admitted = await skill.admit(call.caller, message, call.native);
@@ -106,15 +108,20 @@ export class TaskIntake {
       skill: skill.id,
       dialect: call.version,
       outputBytes: 0,
-      ...turnFields(skill, message, turnRequestOf(call, request, input.piped), { turn: 0, seq: 0, epoch: 0 }),
+      ...turnFields(skill, message, turnRequestOf(call, request), { turn: 0, seq: 0, epoch: 0 }),
     };
-    const created = await this.writer.create({ record, message: json, ...needsOf(request, record, interest) });
+    const created = await this.writer.create({
+      record,
+      message: json,
+      input: input.stored,
+      ...needsOf(record, sender),
+    });
     return created
       ? { record, skill, input, request: admitted }
       : { repeats: await this.access.head(call, record.key) };
   }
 
-  private async answer(call: Call, request: SendMessageRequest, interest: Interest, id: string): Promise<Intake> {
+  private async answer(call: Call, request: SendMessageRequest, sender: Sender, id: string): Promise<Intake> {
     const { message } = request;
     const json = JSON.stringify(message);
     const digest = digestOf(call, request, json);
@@ -123,7 +130,8 @@ export class TaskIntake {
     if (digest && (await this.reader.hasTakenAnswer(task, digest))) return { repeats: task };
 
     const skill = skillToAnswer(call, task, message);
-    const admitted = await this.admitAnswer(call, task, skill, message);
+    // The turn runs as the task's owner, and not as the host who answers for it.
+    const admitted = call.caller.kind === 'host' ? undefined : await skill.admit(call.caller, message, call.native);
     const schema = task.question?.schema;
     // A question with a schema takes its value as data or as text, whatever else the skill takes.
     if (!schema) skill.assertTakesMediaOf(message);
@@ -133,26 +141,12 @@ export class TaskIntake {
       answerData: schema && (await valueOf(message, await jsonSchemaCheck(schema), 'answer')),
     };
     const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
-    if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(request, record, interest) })) {
+    if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(record, sender) })) {
       return { record, skill, request: admitted };
     }
     const overtaken = await this.access.record(call, id);
     if (digest && (await this.reader.hasTakenAnswer(overtaken, digest))) return { repeats: overtaken };
     throw refusal(overtaken, 'The question was settled while this message was on its way');
-  }
-
-  /** The pipes judge the task's input again, though the skill keeps the one that it had. */
-  private async admitAnswer(
-    call: Call,
-    task: TaskRecord,
-    skill: Skill,
-    answer: Message,
-  ): Promise<BegunTurn['request']> {
-    // The turn runs as the task's owner, and not as the host who answers for it.
-    if (call.caller.kind === 'host') return undefined;
-    const admitted = await skill.admit(call.caller, answer, call.native);
-    if (skill.hasPipes) await skill.inputOf((await this.reader.firstTurn(task)).message, admitted);
-    return admitted;
   }
 }
 
@@ -164,14 +158,9 @@ function assertExactNumbers({ parts }: Message): void {
   });
 }
 
-function turnRequestOf(
-  { caller, extensions }: Call,
-  { metadata, configuration }: SendMessageRequest,
-  pipedInput?: string,
-): TurnRequest {
+function turnRequestOf({ caller, extensions }: Call, { metadata, configuration }: SendMessageRequest): TurnRequest {
   return {
     caller,
-    pipedInput,
     metadata,
     extensions,
     acceptedOutputModes: configuration?.acceptedOutputModes,
@@ -193,29 +182,28 @@ function turnFields(
   const durable = skill.options.durable ?? false;
   const status = statusNow(durable ? TaskState.Submitted : TaskState.Working);
   const [turn, seq, epoch] = [before.turn + 1, before.seq + 1, before.epoch + 1];
-  const fresh = { attempt: 1, takeovers: 0, startedAt: undefined, artifacts: [] };
+  const fresh = { attempt: 1, takeovers: 0, artifacts: [] };
   return { durable, state: status.state, status, turn, seq, turnSeq: seq, epoch, request, message, ...fresh };
 }
 
-function needsOf(
-  request: SendMessageRequest,
-  task: TaskHead,
-  interest: Interest,
-): { watched: boolean; pushed: boolean } {
+function needsOf(task: TaskHead, { interest, webhook }: Sender): Pick<NewTurn, 'watched' | 'webhook'> {
   return {
     // A sender who waits for a plain skill hears from its run in this very process.
     watched: interest === 'events' || (interest === 'result' && task.durable),
-    pushed: request.configuration?.taskPushNotificationConfig !== undefined,
+    webhook: webhook?.rowFor(task),
   };
 }
 
 /** Throws unless this caller may answer the task with this message now. */
-function skillToAnswer({ agent, caller }: Call, task: TaskRecord, { contextId }: Message): Skill {
+function skillToAnswer({ agent, caller, turn }: Call, task: TaskRecord, { contextId }: Message): Skill {
   if (contextId !== undefined && contextId !== task.contextId) {
     throw A2aError.invalidField('message.contextId', 'is not the context of the task that the message names');
   }
   if (!isWaiting(task.state)) throw refusal(task, `The task is ${stateName(task.state)}, and takes no message now`);
-  if (task.dueAt && task.dueAt.getTime() < Date.now()) throw refusal(task, 'The time for an answer has passed');
+  if (turn !== undefined && turn !== task.turn) {
+    throw refusal(task, `The answer is for turn ${turn}, and the task waits for one to turn ${task.turn}`);
+  }
+  if (task.isOverdue) throw refusal(task, 'The time for an answer has passed');
   if (task.question?.hostOnly && caller.kind !== 'host') {
     throw new A2aError('PERMISSION_DENIED', 'This question is not for the caller to answer');
   }

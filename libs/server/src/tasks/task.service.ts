@@ -21,7 +21,7 @@ import { TaskWriter } from '../store/task.writer.js';
 import type { Call } from './call.js';
 import { TaskAccess } from './task-access.js';
 import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
-import { TaskStream } from './task-stream.js';
+import type { TaskStream } from './task-stream.js';
 import { TaskStreams, type SubscribeOptions } from './task-streams.js';
 
 /** How long a stream holds its Task back, in case the skill answers with a plain Message. */
@@ -106,19 +106,17 @@ export class TaskService {
     respond: (intake: Intake) => Promise<T>,
   ): Promise<T> {
     return this.runner.admitting(async () => {
-      const webhook = request.configuration?.taskPushNotificationConfig;
-      if (webhook) await this.push.vetInline(call, webhook, request);
-      const intake = await this.intake.take(call, request, interest);
-      const response = respond(intake);
-      if ('record' in intake) this.dispatch(intake);
-      if (!webhook) return response;
-      try {
-        const task = 'record' in intake ? intake.record : intake.repeats;
-        return (await Promise.all([response, this.push.register(call, task, webhook)]))[0];
-      } catch (error) {
-        response.then((unsent) => unsent instanceof TaskStream && unsent.close()).catch(() => {});
-        throw error;
+      const config = request.configuration?.taskPushNotificationConfig;
+      const webhook = config && (await this.push.inline(call, config, request));
+      const intake = await this.intake.take(call, request, { interest, webhook });
+      if ('repeats' in intake) {
+        await webhook?.addTo(intake.repeats);
+        return respond(intake);
       }
+      const response = respond(intake);
+      webhook?.start(intake.record);
+      this.dispatch(intake);
+      return response;
     });
   }
 

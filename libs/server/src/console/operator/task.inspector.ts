@@ -2,7 +2,7 @@ import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message }
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Database } from '../../database/database.js';
-import { decodeValue } from '../../runs/stored-value.js';
+import { decodeValue } from '../../skills/values/stored-value.js';
 import { TurnEntity } from '../../store/entities/turn.entity.js';
 import { isKey } from '../../store/keys.js';
 import { parsed } from '../../store/task-record.js';

@@ -76,7 +76,7 @@ export class WorkMetrics {
   private onTurn({ run: { task } }: TurnActivity): void {
     const isQueued = task.state === TaskState.Submitted;
     if (task.durable && !isQueued) return;
-    const acceptedAt = Date.parse(task.status.timestamp!);
+    const acceptedAt = task.claim ? Date.now() - task.claim.waitedMs : Date.parse(task.status.timestamp!);
     this.silent.set(task, acceptedAt);
     if (isQueued) this.record.queueWait(skillOf(task), secondsSince(acceptedAt));
   }

@@ -72,7 +72,7 @@ export class Tracing {
     const parent = propagation.extract(ROOT_CONTEXT, task.request.trace ?? {});
     const attributes = { ...attributesOf(task), 'a2a.attempt': task.attempt, 'a2a.takeovers': task.takeovers };
     if (task.state === TaskState.Submitted) {
-      const startTime = new Date(task.status.timestamp!);
+      const startTime = new Date(Date.now() - (task.claim?.waitedMs ?? 0));
       this.tracer
         .startSpan(`a2a queue ${task.skill}`, { kind: SpanKind.PRODUCER, attributes, startTime }, parent)
         .end();

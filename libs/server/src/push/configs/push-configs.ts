@@ -4,12 +4,14 @@ import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { derivedKey, isKey, newKey } from '../../store/keys.js';
 import type { TaskHead } from '../../store/task-record.js';
 import type { Call } from '../../tasks/call.js';
+import type { InlineWebhook } from '../../tasks/inline-webhook.js';
 import { TaskAccess } from '../../tasks/task-access.js';
 import { SecretBox } from '../keys/secret-box.js';
 import { Courier } from '../sending/courier.js';
 import { formOf } from '../sending/notification-form.js';
 import { WebhookHttp } from '../sending/webhook.http.js';
-import { WebhookStore, type Webhook } from '../store/webhook.store.js';
+import type { Webhook } from '../store/webhook.entity.js';
+import { WebhookStore } from '../store/webhook.store.js';
 import { checkedUrlOf } from './check-config.js';
 import { issuerOf } from './issuer.js';
 import { sealedSecrets, secretsOf } from './webhook-secrets.js';
@@ -31,7 +33,9 @@ export class PushConfigs {
   async create(call: Call, config: Requests['createPushConfig']): Promise<PushConfig> {
     const task = await this.access.head(call, config.taskId);
     await this.vet(call, config, '');
-    return { ...config, id: await this.register(call, task, config) };
+    const webhook = this.webhookOf(call, task, config);
+    await this.put(webhook);
+    return { ...config, id: webhook.id };
   }
 
   async get(call: Call, { taskId, id }: Requests['getPushConfig']): Promise<PushConfig> {
@@ -55,17 +59,21 @@ export class PushConfigs {
     return {};
   }
 
-  /** Throws whatever `register` would, while the message that carries the config has yet to change anything. */
-  async vetInline(call: Call, config: PushConfig, request: SendMessageRequest): Promise<void> {
+  /** Throws if the config that a message carries cannot be taken, before the message has changed anything. */
+  async inline(call: Call, config: PushConfig, request: SendMessageRequest): Promise<InlineWebhook> {
     await this.vet(call, config, INLINE);
     const taskId = request.message.taskId ?? request.chosenTaskId;
-    const task = taskId && (await this.access.head(call, taskId).catch(() => undefined));
-    if (task) this.assertRoom(await this.store.ofTask(task.key), idFor(task, config));
+    const known = taskId && (await this.access.headIfAny(call, taskId));
+    if (known) await this.assertRoom(known, idFor(known, config));
+    return {
+      rowFor: (task) => this.webhookOf(call, task, config),
+      start: (task) => this.courier.wake(task.key),
+      addTo: (task) => this.put(this.webhookOf(call, task, config)),
+    };
   }
 
-  /** Returns the config's id. One that is there already keeps its place in the log, unless its URL has changed. */
-  async register(call: Call, task: TaskHead, config: PushConfig): Promise<string> {
-    const webhook: Webhook = {
+  private webhookOf(call: Call, task: TaskHead, config: PushConfig): Webhook {
+    return {
       key: newKey(),
       taskKey: task.key,
       id: idFor(task, config),
@@ -74,25 +82,11 @@ export class PushConfigs {
       issuer: issuerOf(call.agent.id, this.settings),
       secrets: sealedSecrets(config, this.box),
     };
-    for (;;) {
-      const added = await this.store.add(webhook);
-      if (added) this.courier.welcome(added);
-      if (added || (await this.renew(webhook))) return webhook.id;
-    }
   }
 
-  /** False if the webhook has to be added after all. */
-  private async renew(webhook: Webhook): Promise<boolean> {
-    const webhooks = await this.store.ofTask(webhook.taskKey);
-    this.assertRoom(webhooks, webhook.id);
-    const earlier = webhooks.find(({ id }) => id === webhook.id);
-    if (earlier?.url !== webhook.url || earlier.dialect !== webhook.dialect) {
-      if (earlier) await this.store.remove({ key: earlier.key });
-      return false;
-    }
-    await this.store.renew(earlier.key, webhook);
+  private async put(webhook: Webhook): Promise<void> {
+    if (!(await this.store.put(webhook))) throw this.noRoom();
     this.courier.wake(webhook.taskKey);
-    return true;
   }
 
   private async vet({ version }: Call, config: PushConfig, prefix: string): Promise<void> {
@@ -105,10 +99,14 @@ export class PushConfigs {
     }
   }
 
-  private assertRoom(webhooks: Webhook[], id: string): void {
-    const { configsPerTask } = this.settings.push;
-    if (webhooks.length < configsPerTask || webhooks.some((webhook) => webhook.id === id)) return;
-    throw A2aError.invalidField('taskId', `already has the limit of ${configsPerTask} push notification configs`);
+  private async assertRoom(task: TaskHead, id: string): Promise<void> {
+    const others = (await this.store.ofTask(task.key)).filter((webhook) => webhook.id !== id);
+    if (others.length >= this.settings.push.configsPerTask) throw this.noRoom();
+  }
+
+  private noRoom(): A2aError {
+    const limit = this.settings.push.configsPerTask;
+    return A2aError.invalidField('taskId', `already has the limit of ${limit} push notification configs`);
   }
 
   private async webhooksOf(call: Call, taskId: string): Promise<Webhook[]> {

@@ -68,12 +68,6 @@ export class Courier {
     void this.track(this.delivers ? this.claim(taskKey) : this.queues.add(QUEUE, { taskKey }, {}));
   }
 
-  /** For a webhook that has just been added. */
-  welcome(webhook: HeldWebhook): void {
-    if (this.delivers) void this.track(this.carry(webhook));
-    else this.wake(webhook.taskKey);
-  }
-
   private async claim(taskKey: string): Promise<void> {
     if (!this.stopped) for (const webhook of await this.store.claim(taskKey)) void this.track(this.carry(webhook));
   }

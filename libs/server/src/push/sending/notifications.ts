@@ -6,7 +6,7 @@ import { LogReader } from '../../store/log.reader.js';
 import { idOf, type TaskHead } from '../../store/task-record.js';
 import { TaskReader } from '../../store/task.reader.js';
 import { TaskViews } from '../../store/task.views.js';
-import type { Webhook } from '../store/webhook.store.js';
+import type { Webhook } from '../store/webhook.entity.js';
 import { formOf } from './notification-form.js';
 
 /** Chunks are merged up to about this size, which the default body limits of web frameworks let through. */

@@ -4,7 +4,6 @@ import { Membership } from '../../cluster/membership.js';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../../database/database.js';
 import { ProcessIdentity } from '../../store/process-identity.js';
-import { keepOfAgents } from '../../store/sql/sweep.sql.js';
 import { sweepWebhooks } from '../store/webhook.sql.js';
 import { WebhookStore } from '../store/webhook.store.js';
 import { Courier } from './courier.js';
@@ -42,13 +41,9 @@ export class WebhookSweeper {
 
   private async sweep(): Promise<void> {
     for (const stray of this.strays.filter(({ key }) => !this.courier.holds(key))) await this.store.release(stray);
-    const found = await this.database.query<Found>(sweepWebhooks, [this.after, this.process.id]);
+    const found = await this.database.query<Found>(sweepWebhooks, [this.after, this.process.id, this.registry.ids]);
     this.strays = found.filter(({ key, isOwn }) => isOwn && !this.courier.holds(key));
     this.after = found.find(({ endsPage }) => endsPage)?.key ?? FIRST_KEY;
-    const behind = found.filter(({ shouldMove }) => shouldMove).map(({ taskKey }) => taskKey);
-    if (behind.length === 0) return;
-    // Another service's webhooks need its secret and its allowed hosts.
-    const own = await this.database.query<{ key: string }>(keepOfAgents, [behind, this.registry.ids]);
-    for (const { key } of own) this.courier.wake(key);
+    for (const { taskKey, shouldMove } of found) if (shouldMove) this.courier.wake(taskKey);
   }
 }

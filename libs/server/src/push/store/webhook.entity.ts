@@ -38,3 +38,5 @@ export class WebhookEntity {
   @Column('integer') epoch!: number;
   @Column('integer', { name: 'process_id', nullable: true }) processId!: number | null;
 }
+
+export type Webhook = Pick<WebhookEntity, 'key' | 'taskKey' | 'id' | 'dialect' | 'url' | 'issuer' | 'secrets'>;

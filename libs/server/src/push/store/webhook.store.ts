@@ -1,13 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
+import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Database } from '../../database/database.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { byPosition, columnsOf, statementBatcher } from '../../store/batching.js';
+import { columnsOf, statementBatcher } from '../../store/batching.js';
 import { ProcessIdentity } from '../../store/process-identity.js';
-import { WebhookEntity } from './webhook.entity.js';
+import { RowWriter } from '../../store/row-writer.js';
+import { WebhookEntity, type Webhook } from './webhook.entity.js';
 import { addWebhooks, claimWebhooks, saveCursors } from './webhook.sql.js';
 
-export type Webhook = Pick<WebhookEntity, 'key' | 'taskKey' | 'id' | 'dialect' | 'url' | 'issuer' | 'secrets'>;
 export type Cursor = Pick<WebhookEntity, 'deliveredSeq' | 'pendingSeq' | 'unsent' | 'attempts'>;
 
 /** A webhook that this process alone may deliver, until it lets go or is taken for dead. */
@@ -31,33 +32,25 @@ const AFRESH = { attempts: 0, error: null, failingSince: null, dueAt: null, stop
 /** Every write to a webhook. Those on a notification's path are shared with other webhooks. */
 @Injectable()
 export class WebhookStore {
-  private readonly additions = statementBatcher((webhooks: Webhook[]) => this.addAll(webhooks));
+  private readonly additions = new RowWriter((rows: unknown[][]) =>
+    this.database.query(addWebhooks, [...columnsOf(rows), this.settings.push.configsPerTask]),
+  );
   private readonly claims = statementBatcher((taskKeys: string[]) => this.claimAll(taskKeys));
-  private readonly saves = statementBatcher(
-    async (rows: unknown[][]) =>
-      byPosition(await this.database.query<{ n: number; finished: boolean }>(saveCursors, columnsOf(rows))),
+  private readonly saves = new RowWriter<unknown[], { finished: boolean }>(
+    (rows) => this.database.query(saveCursors, columnsOf(rows)),
     (row) => (row[5] as string | null)?.length ?? 0,
   );
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
+    private readonly registry: AgentRegistry,
     private readonly process: ProcessIdentity,
   ) {}
 
-  /** Undefined if its id is taken or its task has enough. A process that delivers holds it from the start. */
-  async add(webhook: Webhook): Promise<HeldWebhook | undefined> {
-    if (!(await this.additions.add(webhook))) return undefined;
-    return {
-      ...webhook,
-      epoch: 1,
-      createdAt: new Date(),
-      deliveredSeq: 0,
-      pendingSeq: null,
-      unsent: null,
-      attempts: 0,
-      failingForMs: 0,
-    };
+  /** Adds it, or renews the one with its id. False if its task has enough, or is gone. */
+  async put(webhook: Webhook): Promise<boolean> {
+    return (await this.additions.write([webhook.taskKey, webhook.id, JSON.stringify(webhook)])) !== undefined;
   }
 
   claim(taskKey: string): Promise<HeldWebhook[]> {
@@ -67,7 +60,7 @@ export class WebhookStore {
   /** Undefined if the webhook has been deleted, or is no longer this process's. */
   save({ key, taskKey, epoch }: HeldWebhook, write: CursorWrite): Promise<{ finished: boolean } | undefined> {
     const { deliveredSeq, pendingSeq, unsent, attempts, error, delayMs, keep, stop } = write;
-    return this.saves.add([
+    return this.saves.write([
       key,
       taskKey,
       epoch,
@@ -93,10 +86,6 @@ export class WebhookStore {
     return this.database.orm((orm) => orm.find(WebhookEntity, { select, where: { taskKey }, order: { key: 'ASC' } }));
   }
 
-  async renew(key: string, { issuer, secrets }: Webhook): Promise<void> {
-    await this.database.orm((orm) => orm.update(WebhookEntity, { key }, { issuer, secrets, ...AFRESH }));
-  }
-
   /** The key of the webhook's task, or undefined if there is no such webhook or it is not failing. */
   revive(key: string): Promise<string | undefined> {
     return this.database.orm(async (orm) => {
@@ -109,30 +98,15 @@ export class WebhookStore {
     });
   }
 
-  async remove(where: { key: string } | { taskKey: string; id: string }): Promise<void> {
+  async remove(where: { taskKey: string; id: string }): Promise<void> {
     await this.database.orm((orm) => orm.delete(WebhookEntity, where));
-  }
-
-  private async addAll(webhooks: Webhook[]): Promise<boolean[]> {
-    const { role, push } = this.settings;
-    const rows = webhooks.map((each) => [
-      each.key,
-      each.taskKey,
-      each.id,
-      each.dialect,
-      each.url,
-      each.issuer,
-      each.secrets,
-    ]);
-    const values = [...columnsOf(rows), push.configsPerTask, role === 'api' ? null : this.process.id];
-    const added = new Set((await this.database.query<{ key: string }>(addWebhooks, values)).map(({ key }) => key));
-    return webhooks.map(({ key }) => added.has(key));
   }
 
   private async claimAll(taskKeys: string[]): Promise<HeldWebhook[][]> {
     const results = taskKeys.map((): HeldWebhook[] => []);
     const byTask = new Map(taskKeys.map((key, index) => [key, results[index]]));
-    for (const held of await this.database.query<HeldWebhook>(claimWebhooks, [[...byTask.keys()], this.process.id])) {
+    const values = [[...byTask.keys()], this.process.id, this.registry.ids];
+    for (const held of await this.database.query<HeldWebhook>(claimWebhooks, values)) {
       byTask.get(held.taskKey)!.push(held);
     }
     return results;

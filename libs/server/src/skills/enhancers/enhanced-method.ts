@@ -43,6 +43,7 @@ export class EnhancedMethod {
     private readonly wrapper: InstanceWrapper<object>,
     name: string,
     globalGuards: GlobalGuards,
+    outerInterceptors: NestInterceptor[],
   ) {
     const { controllers, providers } = wrapper.host!;
     this.type = wrapper.instance.constructor as Type;
@@ -56,7 +57,10 @@ export class EnhancedMethod {
         ]
       : this.declared(GUARDS_METADATA);
     this.pipes = this.declared(PIPES_METADATA);
-    this.interceptors = this.declared(INTERCEPTORS_METADATA);
+    this.interceptors = [
+      ...outerInterceptors.map((each) => () => each),
+      ...this.declared<NestInterceptor>(INTERCEPTORS_METADATA),
+    ];
     this.filters = this.declared(EXCEPTION_FILTERS_METADATA);
   }
 

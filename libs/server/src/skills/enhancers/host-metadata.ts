@@ -1,9 +1,10 @@
 import type { Type } from '@nestjs/common';
 import * as nest from '@nestjs/common/constants.js';
+import { CLASS_SERIALIZER_OPTIONS } from '@nestjs/common/serializer/class-serializer.constants.js';
 import { AGENT_SKILL } from '../agent-skill.decorator.js';
 
 const COMPILED = ['design:type', nest.PARAMTYPES_METADATA, 'design:returntype'];
-const ENHANCERS = Object.keys(nest.ENHANCER_KEY_TO_SUBTYPE_MAP);
+const ENHANCERS = [...Object.keys(nest.ENHANCER_KEY_TO_SUBTYPE_MAP), CLASS_SERIALIZER_OPTIONS];
 
 /** The keys that the compiler, Nest and this package write on any provider, by where they write them. */
 const OF_PROVIDER = {

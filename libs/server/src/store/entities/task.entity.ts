@@ -22,6 +22,8 @@ export class TaskEntity {
   @Column('timestamptz', { name: 'changed_at', nullable: true }) changedAt!: Date | null;
   @Column('text', { name: 'status_message', nullable: true }) statusMessage!: string | null;
   @Column('text', { nullable: true }) metadata!: string | null;
+  /** The skill's first argument as it was checked, unless it is read from the first message each time. */
+  @Column('text', { nullable: true }) input!: string | null;
   /** What the skill keeps between turns. */
   @Column('text', { nullable: true }) memory!: string | null;
   @Column('integer', { name: 'output_bytes' }) outputBytes!: number;

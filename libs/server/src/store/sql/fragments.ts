@@ -14,14 +14,40 @@ export const notify = (process: string, key: string): string =>
 export const watchedAlsoBy = (process: string): string =>
   `CASE WHEN t.watched_by <> ${process} THEN 0 ELSE coalesce(t.watched_by, ${process}) END`;
 
+/** For a search whose finds are all settled before the next. One that is locked is left for a later round. */
+export const UNLESS_LOCKED = 'FOR NO KEY UPDATE OF t SKIP LOCKED';
+
+interface RowWrite {
+  /** Rows that have the `key` of the row to write to, and their position `n`. */
+  items: string;
+  table?: string;
+  /** What row `t` must meet for its `item` to count. */
+  condition: string;
+  /** Common table expressions. They find the items that count in `accepted`, with their rows locked. */
+  writes: string;
+  /** A query of the items that were written, each with its `n`. */
+  result: string;
+}
+
 /**
- * The rows of `items` whose task `t` meets a condition, with those tasks locked. Locks are taken in key order, or
- * batches in two processes would deadlock.
+ * A statement that many items share, and that waits for no row: one that somebody has locked would hold up the others.
+ * Its item is left out, and its position is returned as `locked`.
  */
-export const lockedInKeyOrder = (items: string, condition: string): string => `
-    SELECT item.*
-    FROM (SELECT * FROM ${items} ORDER BY key) item,
-      LATERAL (SELECT FROM a2a.task t WHERE t.key = item.key AND ${condition} FOR NO KEY UPDATE) locked`;
+export function writeUnlocked({ items, table = 'a2a.task', condition, writes, result }: RowWrite): string {
+  const row = `FROM ${table} t WHERE t.key = item.key AND ${condition}`;
+  return `
+    WITH judged AS MATERIALIZED (
+      SELECT item.*, coalesce((SELECT true ${row} FOR NO KEY UPDATE SKIP LOCKED), (SELECT false ${row})) AS is_free
+      FROM (SELECT * FROM ${items}) item
+    ),
+    accepted AS NOT MATERIALIZED (SELECT * FROM judged WHERE is_free),
+    ${writes}
+    SELECT result.*, skipped.n::int AS locked
+    FROM (${result}) result FULL JOIN (SELECT n FROM judged WHERE NOT is_free) skipped ON false`;
+}
+
+/** The time since `since` by the database's clock, which is the only one that can be compared with it. */
+export const msSince = (since: string): string => `(extract(epoch FROM now() - ${since}) * 1000)::float8`;
 
 /** The columns of task `t` that say whose it is and where it stands. */
 export const HEAD = `
@@ -31,7 +57,7 @@ export const HEAD = `
 /** All that is needed to show or to run task `t`, with the part of its log that it has not folded yet. */
 export const RECORD = `${HEAD},
     t.turn_seq AS "turnSeq", t.attempt, t.output_bytes AS "outputBytes", t.digest,
-    t.status_at AS "statusAt", t.started_at AS "startedAt", t.due_at AS "dueAt",
+    t.status_at AS "statusAt", t.due_at < now() AS "isOverdue",
     t.status_message AS "statusMessage", t.request, t.message, t.artifacts, t.reply, t.question, t.metadata, t.memory,
     CASE WHEN t.folded_seq < t.seq THEN (
       SELECT '[' || string_agg(e.changes, ',' ORDER BY e.last_seq) || ']'

@@ -20,3 +20,8 @@ export const readRequests: Statement = {
   name: 'a2a_read_requests',
   text: `SELECT ${HEAD}, t.request FROM a2a.task t WHERE t.key = ANY ($1::uuid[])`,
 };
+
+export const readInputs: Statement = {
+  name: 'a2a_read_inputs',
+  text: 'SELECT key, input FROM a2a.task WHERE key = ANY ($1::uuid[])',
+};

@@ -1,16 +1,14 @@
 import type { Statement } from '../../database/database.js';
-import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, lockedInKeyOrder } from './fragments.js';
+import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, writeUnlocked } from './fragments.js';
 
 /** Takes durable tasks from their runs and queues them again. A handover counts neither as attempt nor as takeover. */
 export const releaseTasks: Statement = {
   name: 'a2a_release_tasks',
-  text: `
-    WITH accepted AS (${lockedInKeyOrder(
-      `unnest($1::uuid[], $2::int[], $3::text[], $4::text[], $5::int[])
+  text: writeUnlocked({
+    items: `unnest($1::uuid[], $2::int[], $3::text[], $4::text[], $5::int[])
         WITH ORDINALITY AS given (key, epoch, incident, detail, delay_ms, n)`,
-      `t.epoch = item.epoch AND t.${IS_ACTIVE}`,
-    )}
-    ),
+    condition: `t.epoch = item.epoch AND t.${IS_ACTIVE}`,
+    writes: `
     updated AS (
       UPDATE a2a.task t SET
         epoch      = t.epoch + 1,
@@ -26,6 +24,7 @@ export const releaseTasks: Statement = {
     noted AS (
       INSERT INTO a2a.incident (task_key, epoch, turn, kind, detail)
       SELECT key, epoch - 1, turn, incident, detail FROM updated
-    )
-    SELECT * FROM updated`,
+    )`,
+    result: 'SELECT * FROM updated',
+  }),
 };

@@ -1,5 +1,5 @@
 import type { Statement } from '../../database/database.js';
-import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, IS_WAITING } from './fragments.js';
+import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, IS_WAITING, UNLESS_LOCKED } from './fragments.js';
 import { CHANGED_AT, ofAgents } from './scope.sql.js';
 
 export const SWEEP_PAGE = 1000;
@@ -10,7 +10,7 @@ export const findOrphans: Statement = {
     SELECT ${HEAD} FROM a2a.task t
     WHERE t.process_id IS NOT NULL AND t.process_id NOT IN (SELECT id FROM a2a.process) AND ${ofAgents('$1')}
     ORDER BY t.process_id
-    LIMIT ${SWEEP_PAGE}`,
+    LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}`,
 };
 
 export const findOwned: Statement = {
@@ -18,18 +18,12 @@ export const findOwned: Statement = {
   text: 'SELECT key, epoch FROM a2a.task WHERE process_id = $1',
 };
 
-/** Those of some tasks that are of the given agents. */
-export const keepOfAgents: Statement = {
-  name: 'a2a_keep_of_agents',
-  text: `SELECT key FROM a2a.task t WHERE key = ANY ($1::uuid[]) AND ${ofAgents('$2')}`,
-};
-
 export const findOverdueQuestions: Statement = {
   name: 'a2a_find_overdue_questions',
   text: `
     SELECT ${HEAD} FROM a2a.task t
     WHERE t.due_at < now() AND t.${IS_WAITING} AND ${ofAgents('$1')}
-    ORDER BY t.due_at LIMIT ${SWEEP_PAGE}`,
+    ORDER BY t.due_at LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}`,
 };
 
 /** Takes the queued tasks whose jobs may be lost. The longer one has been queued, the less often it is looked at. */
@@ -40,7 +34,7 @@ export const takeUnclaimed: Statement = {
     SET due_at = now() + least(greatest((now() - ${CHANGED_AT}) / 2, ${ENQUEUE_MARGIN}), interval '30 seconds')
     WHERE t.key = ANY (ARRAY(
       SELECT key FROM a2a.task t WHERE due_at < now() AND ${IS_ACTIVE} AND ${ofAgents('$1')}
-      ORDER BY due_at LIMIT ${SWEEP_PAGE} FOR NO KEY UPDATE SKIP LOCKED
+      ORDER BY due_at LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}
     ))
     RETURNING ${HEAD}`,
 };

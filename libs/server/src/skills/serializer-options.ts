@@ -1,0 +1,23 @@
+import * as nest from '@nestjs/common';
+import { CLASS_SERIALIZER_OPTIONS } from '@nestjs/common/serializer/class-serializer.constants.js';
+import { Reflector } from '@nestjs/core';
+import type { SerializerOptions } from './values/sent-value.js';
+
+/** A method and its class, where a skill has them. */
+type Targets = Function[];
+
+/** What `ClassSerializerInterceptor` would go by on a route. */
+export function serializerOptionsOf(targets: Targets, globals: nest.NestInterceptor[]): SerializerOptions {
+  const interceptor = globals.find((each) => each instanceof nest.ClassSerializerInterceptor);
+  return { ...interceptor?.['defaultOptions'], ...declaredOn(targets) };
+}
+
+/** The global interceptors that apply the schema in a `@SerializeOptions({ schema })`. Nest 11 has none. */
+export function schemaSerializersFor(targets: Targets, globals: nest.NestInterceptor[]): nest.NestInterceptor[] {
+  const { StandardSchemaSerializerInterceptor: type } = nest as Partial<typeof nest>;
+  return type && 'schema' in declaredOn(targets) ? globals.filter((each) => each instanceof type) : [];
+}
+
+function declaredOn(targets: Targets): SerializerOptions {
+  return new Reflector().getAllAndOverride<SerializerOptions | undefined>(CLASS_SERIALIZER_OPTIONS, targets) ?? {};
+}
