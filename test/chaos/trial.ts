@@ -129,7 +129,9 @@ async function tasksAreRunning(stage: Stage): Promise<void> {
 /** One worker may have taken every task, and a task that is yet to be canceled would end without its worker. */
 async function targetHeldWorker(stage: Stage, dealings: Dealings[]): Promise<void> {
   const cancels = dealings.filter(({ plan }) => plan.cancelAfterMs !== undefined).length;
-  await until(async () => ((await countsOf(stage)).canceled ?? 0) === cancels, HELD_WAIT_MS);
+  // Not by their states, since without fencing a run can undo a cancel.
+  const canceled = "SELECT DISTINCT task_key FROM a2a.incident WHERE kind = 'cancel'";
+  await until(async () => (await stage.database.query(canceled)).length === cancels, HELD_WAIT_MS);
   stage.target = await until(async () => (await stage.busyWorkers())[0], HELD_WAIT_MS);
 }
 

@@ -167,7 +167,7 @@ describe('a skill that throws', () => {
     ['a string', throwing('secret'), 'secret'],
     ['an object with no prototype', throwing(Object.assign(Object.create(null), { code: 'secret' })), 'secret'],
     ['in an Observable', () => throwError(() => new Error('secret')), 'secret'],
-    ['output that is not JSON', () => ({ n: 1n }), 'BigInt'],
+    ['output that is not JSON', () => ({ n: 1n }), '.n is a bigint'],
     ['a part with two contents', () => parts({ text: 'a', url: 'b' }), 'exactly one'],
     ['a question that it forgot to return', (task) => void task.inputRequired('Which?'), 'return'],
   ])('gives only a reference to the log for %s', async (_name, chosen, detail) => {

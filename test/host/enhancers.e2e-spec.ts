@@ -263,11 +263,11 @@ describe('a skill as a Nest handler', () => {
     expect(outputOf(await a2a.asHost().answer(id, 'yes'))).toBe('done');
   });
 
-  it('runs guards and pipes once for each message, and gives every run the same input', async () => {
+  it('runs guards for each message and pipes for the first, and gives every run the same input', async () => {
     seen.length = 0;
     const { id: taskId } = await admin.send('pens', { skill: 'retried' });
     await admin.send('yes', { taskId });
-    expect(seen).toEqual(['guard', 'pipe', 'run pens 2', 'run pens 2', 'guard', 'pipe', 'run pens 2']);
+    expect(seen).toEqual(['guard', 'pipe', 'run pens 2', 'run pens 2', 'guard', 'run pens 2']);
   });
 
   it('runs the global enhancers once for a skill without a mark', async () => {
