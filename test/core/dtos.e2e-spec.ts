@@ -3,7 +3,7 @@ import { Exclude, Expose, plainToInstance, Transform, Type } from 'class-transfo
 import * as validators from 'class-validator';
 import { IsDate, IsInt, IsOptional, IsString, MinDate, ValidateNested } from 'class-validator';
 import { outputOf, message } from '../support/index.js';
-import { compileSchema } from '../../libs/server/src/skills/schema.js';
+import { compileSchema } from '../../libs/server/src/skills/input/schema.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
 
 function dtoWith(...decorators: PropertyDecorator[]) {

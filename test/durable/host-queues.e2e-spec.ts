@@ -5,7 +5,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Queue, type Job } from 'bullmq';
 import { Redis } from 'ioredis';
 import { A2aHealthIndicator, A2aModule } from 'nest-a2a';
-import { Queues } from '../../libs/server/src/queues/queues.js';
+import { Queues } from '../../libs/server/src/storage/queues/queues.js';
 import { skill, startApp } from '../support/app.js';
 import { createRedis, hasPostgres, hasRedis, outputOf, skipUnless, until, type TestRedis } from '../support/index.js';
 import { SETUPS, startAppOn } from './backends.js';

@@ -1,7 +1,7 @@
 import { TaskState } from '@a2a/protocol';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { A2aService } from 'nest-a2a';
-import { Housekeeper } from '../../libs/server/src/cluster/housekeeper.js';
+import { Housekeeper } from '../../libs/server/src/engine/retention/housekeeper.js';
 import { skill } from '../support/app.js';
 import { hasPostgres, skipUnless } from '../support/index.js';
 import { withReplicas } from './backends.js';

@@ -2,7 +2,7 @@ import { TaskState, textOf } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
-import { Database } from '../../libs/server/src/database/database.js';
+import { Database } from '../../libs/server/src/storage/database/database.js';
 import { skill } from '../support/app.js';
 import { eventsOf, gate, hasPostgres, outputOf, skipUnless, until, type TestDatabase } from '../support/index.js';
 import { startAppOn, withReplicas } from './backends.js';

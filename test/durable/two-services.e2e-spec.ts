@@ -1,11 +1,11 @@
 import { TaskState } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, migrate, type A2aModuleOptions } from 'nest-a2a';
-import { Housekeeper } from '../../libs/server/src/cluster/housekeeper.js';
-import { Sweeper } from '../../libs/server/src/cluster/sweeper.js';
+import { Housekeeper } from '../../libs/server/src/engine/retention/housekeeper.js';
+import { Sweeper } from '../../libs/server/src/engine/recovery/task.sweeper.js';
 import type { Routine } from '../../libs/server/src/concurrency/routine.js';
-import { WebhookSweeper } from '../../libs/server/src/push/sending/webhook.sweeper.js';
-import { Queues } from '../../libs/server/src/queues/queues.js';
+import { WebhookSweeper } from '../../libs/server/src/webhooks/delivery/webhook.sweeper.js';
+import { Queues } from '../../libs/server/src/storage/queues/queues.js';
 import { Cli } from '../cli/cli.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import {

@@ -1,7 +1,7 @@
 import { TaskState } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
-import { Queues } from '../../libs/server/src/queues/queues.js';
+import { Queues } from '../../libs/server/src/storage/queues/queues.js';
 import { skill } from '../support/app.js';
 import { eventsOf, freePort, gate, hasPostgres, outputOf, skipUnless, until } from '../support/index.js';
 import { BACKENDS, withReplicas } from './backends.js';

@@ -4,7 +4,7 @@ import { A2aService, TaskState } from 'nest-a2a';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Registry } from 'prom-client';
-import { Database } from '../../libs/server/src/database/database.js';
+import { Database } from '../../libs/server/src/storage/database/database.js';
 import { answering, notifying, Receivers } from '../push/receiver.js';
 import { logs, skill, startApp, type TestApp } from '../support/app.js';
 import { gate, message, until, type RpcCaller } from '../support/index.js';

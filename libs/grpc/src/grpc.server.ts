@@ -2,9 +2,9 @@ import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationB
 import { isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
-import { importWithPeers } from '../../server/src/optional-peers.js';
+import { importWithPeers } from '../../server/src/options/optional-peers.js';
 import { GRPC_SETTINGS, type GrpcSettings } from './grpc.options.js';
-import type { Listener } from './listener.js';
+import type { Listener } from './serve.js';
 
 const PEERS = { '@grpc/grpc-js': 1, '@bufbuild/protobuf': 2 };
 const ANY_HOST = ['0.0.0.0', '::'];
@@ -24,7 +24,7 @@ export class GrpcServer implements OnApplicationBootstrap, BeforeApplicationShut
   async onApplicationBootstrap(): Promise<void> {
     if (this.engine.settings.role === 'worker') return;
     const { host, port, tls, publicAddress } = this.settings;
-    const { listen } = await importWithPeers('nest-a2a/grpc', PEERS, () => import('./listener.js'));
+    const { listen } = await importWithPeers('nest-a2a/grpc', PEERS, () => import('./serve.js'));
     const listener = (this.listener = await listen(this.engine, addressOf(host, port), tls));
     this.engine.interfaces.elsewhere.add((mountUrl) => ({
       url: publicAddress ?? addressOf(this.hostFor(mountUrl), listener.port),

@@ -14,7 +14,7 @@ import { Lifecycle } from '../../server/src/lifecycle.js';
 import { databaseOptions } from '../../server/src/options/database.options.js';
 import { SETTINGS, type Settings } from '../../server/src/options/module.options.js';
 import { asJson } from '../../server/src/skills/content.js';
-import { TaskService } from '../../server/src/tasks/task.service.js';
+import { TaskService } from '../../server/src/engine/intake/task.service.js';
 import { StepCrashes } from './step-crashes.js';
 
 export interface TestAgentOptions {

@@ -13,7 +13,7 @@ import {
   LISTENER_REGISTRATIONS,
   type ListenerRegistrations,
 } from '../../../client/src/module/listener-registrations.js';
-import { hideBodies, revealBody } from '../../../server/src/bindings/http/hidden-body.js';
+import { hideBodies, revealBody } from '../../../server/src/bindings/platform/hidden-body.js';
 import type { A2aListenerOptions } from '../listener.options.js';
 import { NotificationReceiver } from '../notification.receiver.js';
 import { NotificationRefusal } from '../notification.refusal.js';

@@ -4,7 +4,7 @@ import { DiscoveryService } from '@nestjs/core';
 import type { AgentSettings } from '../options/agent.options.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { checked } from '../options/schema-types.js';
-import { compileSchema } from '../skills/schema.js';
+import { compileSchema } from '../skills/input/schema.js';
 import { SkillExplorer, type DeclaredSkill } from '../skills/skill.explorer.js';
 import { Skill } from '../skills/skill.js';
 import { skillOptions } from '../skills/skill.options.js';

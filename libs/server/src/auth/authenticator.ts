@@ -4,7 +4,7 @@ import { ModuleRef } from '@nestjs/core';
 import { SETTINGS, type Settings } from '../options/module.options.js';
 import { BEARER_SCHEME, bearerTokenOf, type AuthMethod } from './auth-method.js';
 import { ANONYMOUS, type Caller } from './caller.js';
-import { hostAuth } from './host.auth.js';
+import { hostAuth } from './custom.auth.js';
 import { jwtAuth } from './jwt.auth.js';
 import { secretAuth } from './secret.auth.js';
 

@@ -3,7 +3,7 @@ import { GUARDS_METADATA } from '@nestjs/common/constants.js';
 import { ApplicationConfig, ContextIdFactory, ModuleRef } from '@nestjs/core';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import { Authenticator } from '../auth/authenticator.js';
-import { passGuards } from '../auth/host.auth.js';
+import { passGuards } from '../auth/custom.auth.js';
 import type { Origin } from './dispatcher.js';
 import { bindingOf } from './http/binding-controller.decorator.js';
 import { CONTROLLERS } from './http/controller-routes.js';

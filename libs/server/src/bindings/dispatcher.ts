@@ -10,12 +10,12 @@ import {
 import { Inject, Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { Activities } from '../observability/activities.js';
-import type { RequestActivity } from '../observability/activity.js';
+import { Activities } from '../concurrency/activities.js';
+import type { RequestActivity } from '../telemetry/activity.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
-import type { Call } from '../tasks/call.js';
-import { Operations } from '../tasks/operations.js';
-import type { StreamEntry } from '../tasks/task-stream.js';
+import type { Call } from '../engine/call.js';
+import { Operations } from './operations.js';
+import type { StreamEntry } from '../engine/streams/task-stream.js';
 import { AgentElsewhere } from './agent-elsewhere.js';
 import { untilExpiry } from './expiry.js';
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { callerOf } from '../auth/caller.js';
-import { Follower } from '../tasks/follower.js';
-import { TaskStream } from '../tasks/task-stream.js';
+import { Follower } from '../engine/streams/follower.js';
+import { TaskStream } from '../engine/streams/task-stream.js';
 import { merged } from './events/merged.js';
 import { onExpiry, untilExpiry } from './expiry.js';
 

@@ -12,9 +12,9 @@ import type { Agent } from '../agents/agent.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { ANONYMOUS, type Caller } from '../auth/caller.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
-import { issuerOf } from '../push/configs/issuer.js';
+import { issuerOf } from '../agents/issuer.js';
 import type { Skill } from '../skills/skill.js';
-import type { Call } from '../tasks/call.js';
+import type { Call } from '../engine/call.js';
 import { AgentInterfaces } from './agent-interfaces.js';
 import { CardSigner } from './card.signer.js';
 

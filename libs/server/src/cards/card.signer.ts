@@ -1,8 +1,8 @@
 import type { AgentCard } from '@a2a/protocol';
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../options/module.options.js';
-import { KeyStore } from '../push/keys/key.store.js';
-import { base64url } from '../push/keys/signing-key.js';
+import { KeyStore } from '../storage/secrets/key.store.js';
+import { base64url } from '../storage/secrets/signing-key.js';
 
 /** Signs cards as section 8.4 of the specification says, with the key that signs notifications. */
 @Injectable()

@@ -1,11 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { succeedsWithin } from '../concurrency/within.js';
-import { Database } from '../database/database.js';
+import { Database } from '../storage/database/database.js';
 import { Lifecycle } from '../lifecycle.js';
 import { SETTINGS, type Settings } from '../options/module.options.js';
-import { Queues } from '../queues/queues.js';
-import { TaskRunner } from '../runs/task.runner.js';
-import { TaskWorker } from '../runs/task.worker.js';
+import { Queues } from '../storage/queues/queues.js';
+import { TaskRunner } from '../engine/runs/task.runner.js';
+import { TaskWorker } from '../engine/workers/task.worker.js';
 
 /** What @nestjs/terminus takes from an indicator. */
 export type HealthResult = Record<string, { status: 'up' | 'down' } & Record<string, unknown>>;

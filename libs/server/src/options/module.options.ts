@@ -1,7 +1,7 @@
 import { PROTOCOL_VERSIONS } from '@a2a/protocol';
 import { z } from 'zod';
-import { consoleOptions } from '../console/console.options.js';
-import { metricsOptions } from '../observability/metrics/metrics.options.js';
+import { consoleOptions } from './console.options.js';
+import { metricsOptions } from './metrics.options.js';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { bindingOptions } from './binding.options.js';

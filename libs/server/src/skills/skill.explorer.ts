@@ -3,7 +3,7 @@ import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer 
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
-import { GlobalGuards } from './enhancers/global-guards.js';
+import { GlobalGuards } from '../auth/guards.js';
 import { schemaSerializersFor, serializerOptionsOf } from './serializer-options.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';

@@ -2,7 +2,7 @@ import { isStorableId } from '@a2a/protocol';
 import { z } from 'zod';
 import { agentId } from '../options/agent.options.js';
 import { count, mediaTypes, text, timerMs } from '../options/schema-types.js';
-import { isSchema, type Schema } from './schema.js';
+import { isSchema, type Schema } from './input/schema.js';
 
 const queueing = {
   /** Runs of one turn before a throw fails the task. 1 unless set. */

@@ -2,7 +2,7 @@ import { A2aError, acceptsMediaType, mediaTypeOf, textOf, type Message } from '@
 import type { Caller } from '../auth/caller.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
-import { dtoClassesIn, valueOf, type CompiledSchema } from './schema.js';
+import { dtoClassesIn, valueOf, type CompiledSchema } from './input/schema.js';
 import type { SkillOptions } from './skill.options.js';
 import type { TaskContext } from './task-context.js';
 import type { SerializerOptions } from './values/sent-value.js';

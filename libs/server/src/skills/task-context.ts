@@ -1,7 +1,7 @@
 import type { Artifact, Message, Metadata, Part, Task, TaskState } from '@a2a/protocol';
 import type { Caller } from '../auth/caller.js';
 import type { Content } from './content.js';
-import type { Schema } from './schema.js';
+import type { Schema } from './input/schema.js';
 
 /** The reply to the question that ended the previous turn. */
 export interface Answer<Data = unknown> {

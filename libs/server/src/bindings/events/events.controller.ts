@@ -1,7 +1,7 @@
 import { A2aError, dialectFor, DIALECTS, isTerminal, type EventWriter, type StreamResponse } from '@a2a/protocol';
 import { Get, Inject, Req, Res } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
-import type { StreamEntry } from '../../tasks/task-stream.js';
+import type { StreamEntry } from '../../engine/streams/task-stream.js';
 import { Dispatcher, type Origin, type StreamReply } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';

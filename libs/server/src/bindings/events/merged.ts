@@ -1,4 +1,4 @@
-import type { StreamEntry } from '../../tasks/task-stream.js';
+import type { StreamEntry } from '../../engine/streams/task-stream.js';
 
 type Reader = AsyncIterator<StreamEntry[], unknown>;
 

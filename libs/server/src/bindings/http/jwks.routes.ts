@@ -1,7 +1,7 @@
 import { ERROR_CODES } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { AbstractHttpAdapter } from '@nestjs/core';
-import { KeyStore } from '../../push/keys/key.store.js';
+import { KeyStore } from '../../storage/secrets/key.store.js';
 import { callerErrorOf } from '../caller-error.js';
 import { AgentPaths } from './agent-paths.js';
 import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';

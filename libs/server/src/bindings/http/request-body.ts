@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import readRawBody from 'raw-body';
 import { AgentElsewhere } from '../agent-elsewhere.js';
 import { RateLimited } from '../caller-error.js';
-import type { ClaimedBody } from './body-claim.js';
+import type { ClaimedBody } from '../platform/body-claim.js';
 
 /** A body that could not be read is reported by the binding, in its own form and after authentication. */
 export interface RequestBody {

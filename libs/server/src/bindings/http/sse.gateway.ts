@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { ServerResponse } from 'node:http';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
-import type { StreamEntry } from '../../tasks/task-stream.js';
+import type { StreamEntry } from '../../engine/streams/task-stream.js';
 import { callerErrorOf } from '../caller-error.js';
 import { drained } from './drained.js';
 import type { HttpExchange } from './http-exchange.js';

@@ -4,7 +4,7 @@ import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
 import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
-import { isUpgrade } from './upgrades.js';
+import { isUpgrade } from '../platform/upgrades.js';
 import { WebSocketGateway } from './websocket.gateway.js';
 
 /** Decides on a WebSocket handshake, which has come through the host's middleware and guards like any request. */

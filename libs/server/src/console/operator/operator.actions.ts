@@ -1,8 +1,8 @@
 import { A2aError } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { A2aService } from '../../host/a2a.service.js';
-import { TaskReader } from '../../store/task.reader.js';
+import { A2aService } from '../../service/a2a.service.js';
+import { TaskReader } from '../../storage/tasks/task.reader.js';
 
 /** What an operator can change. Each change is logged with the operator's name. */
 @Injectable()

@@ -5,7 +5,7 @@ import { callersBySecret } from '../../auth/secret.auth.js';
 import type { HttpExchange } from '../../bindings/http/http-exchange.js';
 import { assertNotRebound } from '../../bindings/http/rebinding.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
-import type { OperatorSettings } from '../console.options.js';
+import type { OperatorSettings } from '../../options/console.options.js';
 import { OPERATOR_TOKEN_HEADER } from '../page.contract.js';
 import { isFromAnotherOrigin } from './same-origin.js';
 

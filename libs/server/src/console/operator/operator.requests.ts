@@ -1,7 +1,7 @@
 import { A2aError, isStorableId, TaskState } from '@a2a/protocol';
 import { z } from 'zod';
 import type { HttpExchange } from '../../bindings/http/http-exchange.js';
-import { isKey } from '../../store/keys.js';
+import { isKey } from '../../storage/keys.js';
 
 const name = z.string().max(512).refine(isStorableId, 'has a character that no id has');
 const key = z.string().refine(isKey, 'must be a UUID');

@@ -1,5 +1,5 @@
-import { IS_ACTIVE } from '../../store/sql/fragments.js';
-import { CHANGED_AT, ofAgents } from '../../store/sql/scope.sql.js';
+import { IS_ACTIVE } from '../../storage/sql/fragments.js';
+import { CHANGED_AT, ofAgents } from '../../storage/sql/scope.sql.js';
 
 /** Anything longer is left in the database, so that a page which polls stays cheap. */
 const PREVIEW_BYTES = 8192;

@@ -1,13 +1,13 @@
 import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Database } from '../../database/database.js';
+import { Database } from '../../storage/database/database.js';
 import { decodeValue } from '../../skills/values/stored-value.js';
-import { TurnEntity } from '../../store/entities/turn.entity.js';
-import { isKey } from '../../store/keys.js';
-import { parsed } from '../../store/task-record.js';
-import { TaskLister, type KeyPage, type TaskFilter } from '../../store/task.lister.js';
-import { TaskReader } from '../../store/task.reader.js';
+import { TurnEntity } from '../../storage/entities/turn.entity.js';
+import { isKey } from '../../storage/keys.js';
+import { parsed } from '../../storage/tasks/task-record.js';
+import { TaskLister, type KeyPage, type TaskFilter } from '../../storage/tasks/task.lister.js';
+import { TaskReader } from '../../storage/tasks/task.reader.js';
 import type {
   IncidentSummary,
   StepSummary,

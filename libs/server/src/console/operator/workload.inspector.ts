@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Database } from '../../database/database.js';
-import { A2aService } from '../../host/a2a.service.js';
-import { Queues } from '../../queues/queues.js';
+import { Database } from '../../storage/database/database.js';
+import { A2aService } from '../../service/a2a.service.js';
+import { Queues } from '../../storage/queues/queues.js';
 import type { DeliveryList, DeliverySummary, ProcessSummary, QueueSummary, Workload } from './operator.contract.js';
 import { READ_PROCESSES, READ_QUEUES } from './operator.sql.js';
 

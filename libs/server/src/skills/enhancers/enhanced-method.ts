@@ -15,14 +15,14 @@ import {
 } from '@nestjs/common/constants.js';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
-import { guardsAllow } from '../../auth/host.auth.js';
+import { guardsAllow } from '../../auth/custom.auth.js';
 import type { TaskContext } from '../task-context.js';
 import { filtered } from './filtering.js';
-import type { GlobalGuards } from './global-guards.js';
-import { hasHostMetadata } from './host-metadata.js';
+import type { GlobalGuards } from '../../auth/guards.js';
+import { hasHostMetadata } from '../../nest/custom-metadata.js';
 import { Interception } from './interception.js';
 import { RecordedResponse } from './recorded-response.js';
-import { enhancerFor, instanceFor, isScoped, type InstanceFor } from './scoped-instances.js';
+import { enhancerFor, instanceFor, isScoped, type InstanceFor } from '../../nest/scoped-instances.js';
 import type { SkillRequest } from './skill-request.js';
 
 type Method = (input: unknown, task: TaskContext) => unknown;

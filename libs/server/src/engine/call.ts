@@ -1,0 +1,28 @@
+import type { ProtocolVersion } from '@a2a/protocol';
+import type { Agent } from '../agents/agent.js';
+import type { Caller } from '../auth/caller.js';
+import type { NativeExchange } from '../skills/enhancers/skill-request.js';
+import type { TaskHead } from '../storage/tasks/task-record.js';
+
+/** Who asks which agent, whatever the binding. */
+export interface Call {
+  agent: Agent;
+  caller: Caller;
+  version: ProtocolVersion;
+  /** What authentication saw, for the skill's guards. */
+  native?: NativeExchange;
+  /** The URIs of the extensions that the request activates. */
+  extensions?: string[];
+  /** The id of the last event that a resuming subscriber has. */
+  lastEventId?: string;
+  /** The URL at which the caller reaches the `path` option. */
+  publicUrl?(): string | undefined;
+  /** The turn whose question an answer is for, where its sender says so. */
+  turn?: number;
+  /** Keeps a subscription open through questions, until the task ends. */
+  untilEnd?: boolean;
+  /** Registers what to do if the caller goes away before it has its answer. */
+  onHangUp?(listener: () => void): void;
+  /** Is told of the task that the request names, for a reply whose form depends on it. */
+  onFound?(task: TaskHead): void;
+}

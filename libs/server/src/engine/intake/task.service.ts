@@ -1,0 +1,147 @@
+import {
+  A2aError,
+  stateName,
+  TaskFold,
+  TaskState,
+  withHistoryLength,
+  type GetTaskRequest,
+  type SendMessageRequest,
+  type SendMessageResponse,
+  type Task,
+  type TaskRequest,
+} from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { succeedsWithin } from '../../concurrency/within.js';
+import { PushConfigs } from '../../webhooks/configs/push-configs.js';
+import { TaskJobs } from '../../storage/queues/task-jobs.js';
+import { statusNow } from '../status.js';
+import { TaskRunner } from '../runs/task.runner.js';
+import { directReplyOf, TaskViews } from '../../storage/tasks/task.views.js';
+import { TaskWriter } from '../../storage/tasks/task.writer.js';
+import type { Call } from '../call.js';
+import { TaskAccess } from '../task-access.js';
+import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
+import type { TaskStream } from '../streams/task-stream.js';
+import { TaskStreams, type SubscribeOptions } from '../streams/task-streams.js';
+
+/** How long a stream holds its Task back, in case the skill answers with a plain Message. */
+const DIRECT_REPLY_MS = 100;
+
+/** The operations on tasks, for every binding and dialect and for the host. */
+@Injectable()
+export class TaskService {
+  constructor(
+    private readonly access: TaskAccess,
+    private readonly intake: TaskIntake,
+    private readonly streams: TaskStreams,
+    private readonly runner: TaskRunner,
+    private readonly jobs: TaskJobs,
+    private readonly views: TaskViews,
+    private readonly writer: TaskWriter,
+    private readonly push: PushConfigs,
+  ) {}
+
+  async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
+    const task = await this.sendForTask(call, request);
+    const message = mayGetMessage(request) && !task.artifacts ? directReplyOf(task) : undefined;
+    return message ? { message } : { task };
+  }
+
+  /** Like `send`, but a skill's plain Message is given as the status message of its task. */
+  async sendForTask(call: Call, request: SendMessageRequest): Promise<Task> {
+    const { historyLength, returnImmediately } = request.configuration ?? {};
+    if (!returnImmediately) {
+      return withHistoryLength(await taskAtEndOf(await this.follow(call, request, 'result')), historyLength);
+    }
+    return this.begin(call, request, 'none', (intake) =>
+      'repeats' in intake
+        ? this.get(call, { id: intake.repeats.key, historyLength })
+        : this.views.current(intake.record, { historyLength }),
+    );
+  }
+
+  async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {
+    const stream = await this.follow(call, request, 'events');
+    if (mayGetMessage(request) && (await succeedsWithin(DIRECT_REPLY_MS, stream.peek()))) {
+      const entries = (await stream.peek()) ?? [];
+      const update = entries.at(-1)?.event.statusUpdate;
+      const message = update && entries.every(({ event }) => event.statusUpdate) && directReplyOf(update);
+      if (message) stream.replaceWith({ seq: entries.at(-1)!.seq, event: { message }, final: true });
+    }
+    return stream;
+  }
+
+  async subscribe(call: Call, { id }: TaskRequest, options: SubscribeOptions = call): Promise<TaskStream> {
+    return closingWith(call, await this.streams.subscribe(await this.access.head(call, id), options));
+  }
+
+  async get(call: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
+    return this.views.current(await this.access.record(call, id), { historyLength });
+  }
+
+  /** Canceling a canceled task changes nothing and is no error, so that a retry is safe. */
+  async cancel(call: Call, { id }: TaskRequest): Promise<Task> {
+    await this.writer.end(await this.access.head(call, id), statusNow(TaskState.Canceled), 'cancel');
+    const task = await this.get(call, { id });
+    if (task.status.state === TaskState.Canceled) return task;
+    const message = `The task is ${stateName(task.status.state)}, and cannot be canceled`;
+    throw new A2aError('TASK_NOT_CANCELABLE', message, { metadata: { taskId: id } });
+  }
+
+  private async follow(call: Call, request: SendMessageRequest, interest: Interest): Promise<TaskStream> {
+    const historyLength = request.configuration?.historyLength;
+    const stream = await this.begin(call, request, interest, (intake) =>
+      'repeats' in intake
+        ? this.streams.ofCurrentTurn(intake.repeats, historyLength)
+        : this.streams.ofNewTurn(intake.record, historyLength),
+    );
+    return closingWith(call, stream);
+  }
+
+  /** `respond` is called before the turn can run, and the turn runs whatever becomes of the response. */
+  private begin<T>(
+    call: Call,
+    request: SendMessageRequest,
+    interest: Interest,
+    respond: (intake: Intake) => Promise<T>,
+  ): Promise<T> {
+    return this.runner.admitting(async () => {
+      const config = request.configuration?.taskPushNotificationConfig;
+      const webhook = config && (await this.push.inline(call, config, request));
+      const intake = await this.intake.take(call, request, { interest, webhook });
+      if ('repeats' in intake) {
+        await webhook?.addTo(intake.repeats);
+        return respond(intake);
+      }
+      const response = respond(intake);
+      webhook?.start(intake.record);
+      this.dispatch(intake);
+      return response;
+    });
+  }
+
+  private dispatch({ record, skill, input, request }: BegunTurn): void {
+    void (record.durable ? this.jobs.enqueue(record) : this.runner.run(record, skill, { input, request }));
+  }
+}
+
+/** A sender who names a task is answered with it. */
+function mayGetMessage({ message, chosenTaskId }: SendMessageRequest): boolean {
+  return message.taskId === undefined && chosenTaskId === undefined;
+}
+
+function closingWith(call: Call, stream: TaskStream): TaskStream {
+  call.onHangUp?.(() => stream.close());
+  return stream;
+}
+
+async function taskAtEndOf(stream: TaskStream): Promise<Task> {
+  try {
+    const [opening] = (await stream.next())!;
+    const fold = new TaskFold(opening.event.task!);
+    for (let batch; (batch = await stream.next());) for (const { event } of batch) fold.applyEvent(event);
+    return fold.task;
+  } finally {
+    stream.close();
+  }
+}

@@ -1,0 +1,79 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent.registry.js';
+import { Routine } from '../../concurrency/routine.js';
+import { Database } from '../../storage/database/database.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { TaskRecovery } from '../runs/task-recovery.js';
+import type { TaskHead } from '../../storage/tasks/task-record.js';
+import { TaskReader } from '../../storage/tasks/task.reader.js';
+import * as sql from '../../storage/sql/housekeeping.sql.js';
+
+const LONGEST_PAUSE_MS = 30_000;
+const SHORTEST_PAUSE_MS = 250;
+const QUEUE_EVENTS_MS = 60_000;
+const ROUNDS_PER_VACUUM = 10;
+
+/** Removes what this process's agents no longer need, a page at a time. */
+@Injectable()
+export class Housekeeper {
+  readonly routine: Routine;
+  private rounds = 0;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly registry: AgentRegistry,
+    private readonly reader: TaskReader,
+    private readonly recovery: TaskRecovery,
+  ) {
+    const periods = Object.values(settings.retention).map((periodMs) => (periodMs ?? Infinity) / 4);
+    const pauseMs = Math.max(SHORTEST_PAUSE_MS, Math.min(LONGEST_PAUSE_MS, ...periods));
+    this.routine = new Routine('A2aHousekeeper', pauseMs, () => this.tidy());
+  }
+
+  /** Deletes all of an owner's tasks with everything that belongs to them, and returns how many there were. */
+  async deleteTasksOf(owner: string): Promise<number> {
+    for (let total = 0; ;) {
+      const deleted = await this.query(sql.DELETE_OWNED, owner, this.registry.ids);
+      if (deleted.length === 0) return total;
+      total += deleted.length;
+    }
+  }
+
+  private async tidy(): Promise<void> {
+    const { endedMs, waitingMs, eventsMs } = this.settings.retention;
+    if (endedMs) await this.page(sql.DELETE_ENDED, endedMs);
+    const abandoned = waitingMs ? await this.page<TaskHead>(sql.FIND_ABANDONED, waitingMs) : [];
+    await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
+    for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
+    await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs);
+    const queuePrefix = this.database.server.schema.of('a2a.');
+    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS), queuePrefix);
+    if (this.database.server.kind === 'embedded') await this.vacuum();
+  }
+
+  /**
+   * The embedded database has no autovacuum and no checkpointer, so neither the space of deleted rows nor that of its
+   * write-ahead log would be used again. It starts in the second round, which spares the boot and still serves short runs.
+   */
+  private async vacuum(): Promise<void> {
+    if (this.rounds++ % ROUNDS_PER_VACUUM !== 1) return;
+    await this.query('VACUUM');
+    await this.query('CHECKPOINT');
+  }
+
+  private async fold(key: string): Promise<void> {
+    const task = await this.reader.record(key);
+    if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
+  }
+
+  private async page<Row>(statement: string, ageMs: number, scope: unknown = this.registry.ids): Promise<Row[]> {
+    const rows = await this.query<Row>(statement, ageMs, scope);
+    if (rows.length === sql.PAGE) this.routine.hurry();
+    return rows;
+  }
+
+  private query<Row>(statement: string, ...values: unknown[]): Promise<Row[]> {
+    return this.database.orm((manager) => manager.query<Row[]>(statement, values));
+  }
+}

@@ -1,0 +1,275 @@
+import { isWaiting, stateName, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
+import { Logger } from '@nestjs/common';
+import { AsyncResource } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { safeUnawaited } from '../../concurrency/unawaited.js';
+import { isOutage, throughOutage } from '../../storage/database/outage.js';
+import { labelOf } from '../../storage/tasks/task-label.js';
+import type { SkillRequest } from '../../skills/enhancers/skill-request.js';
+import { detailOf } from '../../skills/error-detail.js';
+import { publicMessageOf, TaskAborted, type AbortKind } from '../../skills/skill.error.js';
+import type { Skill } from '../../skills/skill.js';
+import { TurnEnding } from '../../skills/task-context.js';
+import { UnsupportedValue } from '../../skills/values/encoder.js';
+import type { SerializerOptions } from '../../skills/values/sent-value.js';
+import type { StoredStep } from '../../storage/tasks/task.reader.js';
+import type { Question, TaskRecord } from '../../storage/tasks/task-record.js';
+import type { StepWrite } from '../../storage/tasks/task-write.js';
+import { RunContext, type ContextHost } from './run-context.js';
+import { RunLog } from './run-log.js';
+import type { RunServices } from './run-services.js';
+import { abortKindOf } from './abort-kind.js';
+import { drainResult } from './skill-result.js';
+import { statusOf } from '../status.js';
+import { finalStatusOf, questionOf } from './turn-ending.js';
+import { TurnOutput, type Output } from './turn-output.js';
+
+export interface RunOptions {
+  /** The skill's input, where this process has just checked it. */
+  input?: { value: unknown };
+  /** What the skill's guards saw, where this process ran them. */
+  request?: SkillRequest;
+  /** Lends out the run's worker slot until `work` settles. */
+  idle?<Result>(work: Promise<Result>): Promise<Result>;
+}
+
+/** The epoch at which a worker first claims a task. A later one means that there may have been another run. */
+const FIRST_CLAIM = 2;
+
+const READY = Promise.resolve();
+const logger = new Logger('A2aSkill');
+
+/** One run of one turn, under one epoch. It ends once: by the skill's result, or by being stopped. */
+export class TaskRun implements ContextHost {
+  /** Resolves when the run has nothing more to write, which may be before a stopped skill has returned. */
+  readonly done: Promise<void>;
+  outcome: string | undefined = undefined;
+  private readonly log: RunLog;
+  private readonly output: TurnOutput;
+  private readonly context: RunContext;
+  private finish!: (last: Promise<unknown>) => void;
+  private timer?: NodeJS.Timeout;
+  private controller?: AbortController;
+  /** The skill's async context. A cancel comes from another, which the signal's listeners must not see. */
+  private scope?: AsyncResource;
+  private over = false;
+  private abortReason?: TaskAborted;
+
+  constructor(
+    readonly task: TaskRecord,
+    private readonly skill: Skill,
+    private readonly services: RunServices,
+    private readonly options: RunOptions,
+  ) {
+    this.log = new RunLog(task, services, (error) => this.onLogBroken(error));
+    this.output = new TurnOutput(task, services.settings.limits.outputBytes, (change) => this.log.addChange(change));
+    this.context = new RunContext(task, this);
+    // Whatever fails here leaves a row that this process owns without a run, which the sweep then settles.
+    this.done = new Promise((resolve) => (this.finish = (last) => void last.catch(() => {}).then(() => resolve())));
+  }
+
+  /** Made on first use, since most skills never look at it. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    this.scope ??= new AsyncResource('A2aSignal');
+    if (this.abortReason) this.controller.abort(this.abortReason);
+    return this.controller.signal;
+  }
+
+  get serializerOptions(): SerializerOptions {
+    return this.skill.serializerOptions;
+  }
+
+  start(): void {
+    const { turnMs, durableTurnMs } = this.services.settings.limits;
+    const limitMs = this.skill.options.timeLimitMs ?? (this.task.durable ? durableTurnMs : turnMs);
+    const spentMs = Math.max(0, this.task.claim?.spentMs ?? 0);
+    this.timer = setTimeout(
+      () => this.fail(`The task ran past its time limit of ${limitMs} ms`, 'time-limit'),
+      Math.max(1, limitMs - spentMs),
+    );
+    this.execute().catch((error: unknown) => this.onThrow(error));
+  }
+
+  /** For a task that is no longer this run's to write to. */
+  stop(kind: AbortKind): void {
+    this.log.abandon();
+    this.end(kind, () => READY);
+  }
+
+  /** For shutdown: a durable task goes to another worker, and a plain one fails. */
+  yieldTask(): void {
+    const { recovery } = this.services;
+    this.end(this.task.durable ? 'handover' : 'failure', async () => {
+      await this.log.committed();
+      await recovery.recover(this.task, 'handover');
+    });
+  }
+
+  assertRunning(): void {
+    if (this.over) throw this.abortReason ?? new Error('The turn has ended');
+  }
+
+  emit(output: Output): Promise<void> {
+    return this.produce(() => this.output.add(output));
+  }
+
+  charge(json: string): void {
+    this.output.charge(json);
+  }
+
+  progress(parts: Part[]): Promise<void> {
+    return this.produce(() => {
+      this.output.charge(parts);
+      this.log.addChange({ status: statusOf(this.task, TaskState.Working, parts) });
+    });
+  }
+
+  async findStep(key: string): Promise<StoredStep | undefined> {
+    const { task, services } = this;
+    const isFirstRun = task.turn === 1 && task.epoch <= FIRST_CLAIM;
+    const stored = isFirstRun ? undefined : await this.read(() => services.reader.step(task.key, key));
+    // The fence stops only writes, and another run may have done this step while this process was frozen.
+    if (!stored && services.process.isInDoubt) {
+      const head = await this.read(() => services.reader.head(task.key));
+      if (head?.epoch !== task.epoch) this.stop(abortKindOf(head));
+    }
+    return stored;
+  }
+
+  runStep<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    return this.services.activities.run({ kind: 'step', task: this.task, name }, work);
+  }
+
+  async storeStep(step: StepWrite): Promise<void> {
+    this.assertRunning();
+    this.output.charge(step.outcome);
+    this.log.addStep(step);
+    await this.log.committed();
+    this.assertRunning();
+  }
+
+  async history(historyLength?: number): Promise<Message[]> {
+    const view = { historyLength, includeArtifacts: false };
+    return (await this.read(() => this.services.views.current(this.task, view))).history ?? [];
+  }
+
+  conversation(limit: number): Promise<Task[]> {
+    return this.read(() => this.services.conversations.before(this.task, limit));
+  }
+
+  idle<Result>(work: Promise<Result>): Promise<Result> {
+    return this.options.idle?.(work) ?? work;
+  }
+
+  private async execute(): Promise<void> {
+    if (this.task.state === TaskState.Submitted) this.log.addChange({ status: statusOf(this.task, TaskState.Working) });
+    this.output.withdrawEarlierRun();
+    const input = this.options.input ? this.options.input.value : await this.storedInput();
+    this.assertRunning();
+    const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
+    const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
+    const memory = question && this.context.encodedState();
+    if (this.over) return;
+    this.output.charge(ending.parts ?? '');
+    if (memory) this.output.assertRoomFor(Buffer.byteLength(memory));
+    this.output.closeAll();
+    const gaveUp = ending.state === TaskState.Failed || ending.state === TaskState.Rejected;
+    this.endTurn(ending, gaveUp ? 'failure' : undefined, { question, memory });
+  }
+
+  private async storedInput(): Promise<unknown> {
+    const { task, skill, services } = this;
+    const stored = skill.checksInput ? await this.read(() => services.reader.input(task)) : undefined;
+    if (stored !== undefined) return skill.restoreInput(stored);
+    const { message, request } = await this.read(() => services.reader.firstTurn(task));
+    return request.pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(request.pipedInput);
+  }
+
+  private onThrow(error: unknown): void {
+    if (this.over) return;
+    const publicMessage = publicMessageOf(error);
+    if (publicMessage !== undefined) return this.fail(publicMessage, 'failure');
+
+    const { task, skill } = this;
+    const reference = randomUUID();
+    const detail = detailOf(error);
+    logger.error(`${skill.origin} threw: ${labelOf(task)} attempt=${task.attempt} reference=${reference}`, detail);
+    const { attempts = 1, backoffMs = 1000 } = skill.options;
+    const isFinal = task.attempt >= attempts || error instanceof UnsupportedValue || this.context.hasLostStep;
+    if (isFinal) return this.fail(`The skill failed. Reference: ${reference}`, 'failure', detail);
+    this.outcome = 'retry';
+    this.end('handover', async () => {
+      await this.log.committed();
+      await this.services.recovery.retry(task, backoffMs, detail);
+    });
+  }
+
+  /** The run ends before anything that waits for the log goes on, and knows why by then. */
+  private async onLogBroken(error: unknown): Promise<void> {
+    const { reader, commits, recovery } = this.services;
+    const { task } = this;
+    try {
+      if (error !== undefined && !isOutage(error)) {
+        logger.error(`Could not store the output: ${labelOf(task)}`, detailOf(error));
+        await recovery.fail(task, 'The output of the task could not be stored', 'error');
+      }
+      this.stop(abortKindOf(await reader.head(task.key)));
+    } catch {
+      this.stop(task.durable ? 'handover' : 'failure');
+    }
+    commits.elsewhere.next(task.key);
+  }
+
+  private fail(message: string, kind: AbortKind, error = message): void {
+    this.endTurn(new TurnEnding(TaskState.Failed, [{ text: message }]), kind, { error });
+  }
+
+  private endTurn(
+    ending: TurnEnding,
+    kind: AbortKind | undefined,
+    extras: { question?: Question; memory?: string; error?: string },
+  ): void {
+    this.end(kind, () => {
+      this.outcome = stateName(ending.state);
+      const { artifacts, bytes: outputBytes } = this.output;
+      const metadata = this.context.annotations;
+      const status = finalStatusOf(this.task, ending, extras.question);
+      this.log.endTurn(
+        { status, metadata },
+        { artifacts, outputBytes, metadata, deadline: ending.options.deadline, ...extras },
+      );
+      return this.log.committed();
+    });
+  }
+
+  private end(kind: AbortKind | undefined, lastWrite: () => Promise<unknown>): void {
+    if (this.over) return;
+    this.over = true;
+    this.outcome ??= kind;
+    clearTimeout(this.timer);
+    this.finish(lastWrite());
+    this.abortReason = kind && new TaskAborted(kind);
+    if (this.abortReason) this.scope?.runInAsyncScope(() => this.controller?.abort(this.abortReason));
+  }
+
+  /** Output that is refused fails the run. A throw would end the process if it came inside one of the skill's callbacks. */
+  private produce(add: () => void): Promise<void> {
+    try {
+      if (!this.over) add();
+    } catch (error) {
+      this.onThrow(error);
+    }
+    return this.ready();
+  }
+
+  /** Once the run is over this rejects, so that a skill's loop ends; but harmlessly, if the skill does not await it. */
+  private ready(): Promise<void> {
+    if (!this.over && !this.log.isFull) return READY;
+    return safeUnawaited((this.over ? READY : this.log.committed()).then(() => this.assertRunning()));
+  }
+
+  private read<T>(query: () => Promise<T>): Promise<T> {
+    return throughOutage(query, () => !this.over);
+  }
+}

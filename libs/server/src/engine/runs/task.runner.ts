@@ -1,0 +1,92 @@
+import { A2aError, isActive } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { Pending } from '../../concurrency/pending.js';
+import { succeedsWithin } from '../../concurrency/within.js';
+import { throughOutage } from '../../storage/database/outage.js';
+import type { Skill } from '../../skills/skill.js';
+import type { TaskRecord } from '../../storage/tasks/task-record.js';
+import { abortKindOf } from './abort-kind.js';
+import { RunServices } from './run-services.js';
+import { TaskRun, type RunOptions } from './task-run.js';
+
+/** How long shutdown waits for the database to take the last writes of the runs that it stopped. */
+const LAST_WRITES_MS = 1000;
+
+/** The runs of this process, plain and durable alike. */
+@Injectable()
+export class TaskRunner {
+  private readonly runs = new Map<string, TaskRun>();
+  /** Places held by runs and by requests that are about to start one. */
+  private readonly places = new Pending();
+  private phase: 'open' | 'draining' | 'closed' = 'open';
+
+  constructor(private readonly services: RunServices) {
+    services.commits.local.subscribe(({ task, changes: [change] }) => {
+      const run = this.runs.get(task.key);
+      // A run's own commits carry its own record.
+      if (run && run.task !== task && 'status' in change && !isActive(change.status.state)) {
+        run.stop(abortKindOf(change.status));
+      }
+    });
+    services.commits.elsewhere.subscribe((key) => void this.verify(key));
+    services.commits.missed.subscribe(() => this.runs.forEach((_run, key) => void this.verify(key)));
+  }
+
+  get size(): number {
+    return this.runs.size;
+  }
+
+  epochs(): Map<string, number> {
+    return new Map([...this.runs].map(([key, run]) => [key, run.task.epoch]));
+  }
+
+  /** Runs `admit`, which may start a run, unless this process is full or is shutting down. */
+  async admitting<T>(admit: () => Promise<T>): Promise<T> {
+    const { runningTasks } = this.services.settings.limits;
+    if (this.phase !== 'open') throw A2aError.unavailable('The agent is shutting down');
+    if (this.places.size >= runningTasks) {
+      throw A2aError.unavailable(`The agent is running its limit of ${runningTasks} tasks. Try again shortly`);
+    }
+    return this.places.track(admit());
+  }
+
+  /** Resolves when the run has nothing more to write. */
+  run(task: TaskRecord, skill: Skill, options: RunOptions = {}): Promise<void> {
+    const run = new TaskRun(task, skill, this.services, options);
+    this.runs.get(task.key)?.stop('handover');
+    this.runs.set(task.key, run);
+    const done = this.services.activities.run({ kind: 'turn', run }, () => {
+      if (this.phase === 'closed') run.yieldTask();
+      else run.start();
+      return run.done;
+    });
+    return this.places.track(done).then(() => {
+      if (this.runs.get(task.key) === run) this.runs.delete(task.key);
+    });
+  }
+
+  /** Stops the run of a task whose epoch has moved on. */
+  async verify(key: string): Promise<void> {
+    const run = this.runs.get(key);
+    if (!run) return;
+    try {
+      const stored = await throughOutage(
+        () => this.services.reader.head(key),
+        () => this.runs.get(key) === run,
+      );
+      if (stored?.epoch !== run.task.epoch) run.stop(abortKindOf(stored));
+    } catch {
+      // The run ended first, or else the fence will stop it at its next write.
+    }
+  }
+
+  /** Takes no more work, lets runs finish within the grace period, and then gives up the tasks of the rest. */
+  async drain(): Promise<void> {
+    this.phase = 'draining';
+    await succeedsWithin(this.services.settings.shutdownGraceMs, this.places.settled());
+    this.phase = 'closed';
+    for (const run of this.runs.values()) run.yieldTask();
+    await succeedsWithin(LAST_WRITES_MS, this.places.settled());
+    for (const run of this.runs.values()) run.stop('handover');
+  }
+}

@@ -1,0 +1,104 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { ANONYMOUS, callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
+import { Housekeeper } from '../engine/retention/housekeeper.js';
+import { Lifecycle } from '../lifecycle.js';
+import type { TaskEventListener } from '../engine/events/task-event.js';
+import { TaskEvents } from '../engine/events/task-events.js';
+import { SETTINGS, type Settings } from '../options/module.options.js';
+import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js';
+import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
+import { Conversations } from '../engine/conversations.js';
+import { TaskService } from '../engine/intake/task.service.js';
+import { TaskClient, type Engine } from './task-client.js';
+
+export interface ClientOptions {
+  /** The id of the agent, where it is not the default one. */
+  agent?: string;
+}
+
+/** Lets the application's own code work with tasks. Every call says on whose behalf it is made. */
+@Injectable()
+export class A2aService {
+  private readonly engine: Engine;
+
+  /** @internal */
+  constructor(
+    @Inject(SETTINGS) { limits }: Settings,
+    private readonly registry: AgentRegistry,
+    private readonly housekeeper: Housekeeper,
+    private readonly deliveries: WebhookDeliveries,
+    private readonly keys: KeyStore,
+    private readonly events: TaskEvents,
+    lifecycle: Lifecycle,
+    tasks: TaskService,
+    conversations: Conversations,
+  ) {
+    this.engine = { tasks, conversations, limits, ready: () => lifecycle.ready() };
+  }
+
+  /** Acts as a caller, and so sees only that caller's tasks. A skill's `task.caller` stays of the kind that it is. */
+  as(caller: string | Identity | Caller, options?: ClientOptions): TaskClient {
+    return this.clientFor({ ...named(caller), kind: kindOf(caller) }, options);
+  }
+
+  /** Acts as the application, which sees every task. A skill finds `actor` in `task.answer.from`. */
+  asHost(actor: string | Identity = 'host', options?: ClientOptions): TaskClient {
+    return this.clientFor({ ...named(actor), kind: 'host' }, options);
+  }
+
+  /** Deletes a caller's tasks in every agent of this process, stops those that are running, and returns how many there were. */
+  async deleteCallerData(callerId: string): Promise<number> {
+    await this.engine.ready();
+    return this.housekeeper.deleteTasksOf(ownerOf(named(callerId)));
+  }
+
+  /** Tells `listener` of each lifecycle event that this process commits, until the returned function is called. */
+  onTaskEvent(listener: TaskEventListener): () => void {
+    return this.events.listen(listener);
+  }
+
+  /** Where each push config stands, across callers and newest first. Those that gave up have the state `failed`. */
+  async listDeliveries(filter?: DeliveryFilter): Promise<WebhookDelivery[]> {
+    await this.engine.ready();
+    return this.deliveries.list(filter);
+  }
+
+  /** Tries a failed or retrying delivery now, from where it stopped. False if there is no such delivery. */
+  async retryDelivery(id: string): Promise<boolean> {
+    await this.engine.ready();
+    return this.deliveries.retry(id);
+  }
+
+  /** Replaces the generated signing keys, for every replica. */
+  async rotateSigningKeys(options?: RotationOptions): Promise<void> {
+    await this.engine.ready();
+    await this.keys.rotate(options);
+  }
+
+  private clientFor(caller: Caller, { agent: id }: ClientOptions = {}): TaskClient {
+    const agent = id === undefined ? this.registry.defaultAgent : this.registry.agents.get(id);
+    if (!agent) throw new Error(`There is no agent with the id "${id}"`);
+    return new TaskClient(this.engine, { agent, caller, version: '1.0' });
+  }
+}
+
+/** Only a whole Caller can be the host, since a user of the application's may have a `kind` of its own. */
+function kindOf(who: string | Identity | Caller): Caller['kind'] {
+  if (typeof who === 'string' || !('kind' in who) || (who.kind !== 'host' && who.kind !== 'anonymous'))
+    return 'identified';
+  const fields = Object.keys(who);
+  if (!fields.every((field) => field in ANONYMOUS)) return 'identified';
+  if (fields.length === Object.keys(ANONYMOUS).length) return who.kind;
+  throw new TypeError(
+    `as() was given part of a caller of the kind "${who.kind}". Give it all of task.caller, or just an id`,
+  );
+}
+
+function named(who: string | Identity): Caller {
+  try {
+    return callerOf(typeof who === 'string' ? { id: who } : who);
+  } catch {
+    throw new TypeError('A2aService needs an id of 1 to 256 characters for whoever it acts as');
+  }
+}

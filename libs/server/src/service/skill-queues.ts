@@ -1,0 +1,66 @@
+import { Injectable, Module, type DynamicModule, type OnApplicationBootstrap } from '@nestjs/common';
+import { Queue } from 'bullmq';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { Lifecycle } from '../lifecycle.js';
+import { Queues } from '../storage/queues/queues.js';
+import { skillQueueName } from '../storage/queues/task-jobs.js';
+
+export interface SkillQueueOptions {
+  /** The id of a durable skill. */
+  skill: string;
+  /** The id of its agent, where that is not the default one. */
+  agent?: string;
+  /** What to give to `@InjectQueue()`. The skill's id unless set. */
+  name?: string;
+}
+
+/** Lends the queues of durable skills to the host. @internal */
+@Injectable()
+export class SkillQueues implements OnApplicationBootstrap {
+  private readonly lent: { agent: string; skill: string }[] = [];
+
+  constructor(
+    private readonly registry: AgentRegistry,
+    private readonly queues: Queues,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  /** Providers are made before the database is open, so this stands in for the queue. A call that comes early waits. */
+  lend({ skill, agent = this.registry.defaultAgent.id }: SkillQueueOptions): Queue {
+    this.lent.push({ agent, skill });
+    const name = skillQueueName(agent, skill);
+    const call = (method: string | symbol, args: unknown[]): unknown => {
+      const queue = this.queues.queue(name);
+      return Reflect.apply(Reflect.get(queue, method) as () => unknown, queue, args);
+    };
+    return new Proxy(Object.assign(Object.create(Queue.prototype) as Queue, { name }), {
+      get: (blank, member): unknown => {
+        const isOpen = this.queues.kind !== undefined;
+        const value: unknown = Reflect.get(isOpen ? this.queues.queue(name) : blank, member);
+        if (typeof value !== 'function' || member in Object.prototype) return value;
+        return (...args: unknown[]) =>
+          isOpen ? call(member, args) : this.lifecycle.ready().then(() => call(member, args));
+      },
+    });
+  }
+
+  onApplicationBootstrap(): void {
+    for (const { agent, skill } of this.lent) {
+      if (this.registry.agents.get(agent)?.skills.get(skill)?.options.durable) continue;
+      throw new Error(`A2aModule.registerQueue() names "${skill}", which is no durable skill of the agent "${agent}"`);
+    }
+  }
+}
+
+@Module({})
+export class SkillQueueModule {
+  static of(registered: SkillQueueOptions[]): DynamicModule {
+    const providers = registered.map((options) => ({
+      // What getQueueToken() of @nestjs/bullmq returns. That package is ESM only, and so is not imported here.
+      provide: `BullQueue_${options.name ?? options.skill}`,
+      inject: [SkillQueues],
+      useFactory: (queues: SkillQueues) => queues.lend(options),
+    }));
+    return { module: SkillQueueModule, providers, exports: providers };
+  }
+}

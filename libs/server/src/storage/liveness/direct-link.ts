@@ -1,0 +1,90 @@
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Routine } from '../../concurrency/routine.js';
+import { Database } from '../database/database.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { JOBS_CHANNEL } from '../queues/postgres.backend.js';
+import { Queues } from '../queues/queues.js';
+import { Commits } from '../tasks/commits.js';
+import { ProcessIdentity } from '../process-identity.js';
+import { CHANNEL } from '../sql/fragments.js';
+import { ListeningConnection, type Listeners } from './direct-connection.js';
+import { takeLock } from './membership.sql.js';
+
+const RETRY_MS = 500;
+
+/** Keeps this process's one listening connection open, where the server can be reached directly. */
+@Injectable()
+export class Listener {
+  readonly routine = new Routine('A2aListener', RETRY_MS, () => this.listen());
+  private readonly logger = new Logger('A2aListener');
+  private latest?: ListeningConnection;
+  private isOpen = false;
+  private hasWarned = false;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly process: ProcessIdentity,
+    private readonly commits: Commits,
+    private readonly queues: Queues,
+  ) {}
+
+  /** Undefined unless it listens and holds this process's lock. */
+  get connection(): ListeningConnection | undefined {
+    return this.isOpen && !this.latest?.isBroken ? this.latest : undefined;
+  }
+
+  /** Rejects if the first connection fails, which is more likely a wrong setting than an outage. */
+  async start(): Promise<void> {
+    if (!this.database.server.directConfig) return;
+    await this.connect();
+    this.routine.start();
+  }
+
+  stop(): void {
+    void this.routine.stop();
+    this.latest?.close();
+  }
+
+  private async listen(): Promise<void> {
+    if (this.connection) return;
+    try {
+      await this.connect();
+      this.hasWarned = false;
+    } catch (error) {
+      const { message, code } = error as NodeJS.ErrnoException;
+      if (!this.hasWarned && this.routine.isStarted) this.logger.warn(`Cannot listen for changes: ${message || code}`);
+      this.hasWarned = true;
+    }
+  }
+
+  private async connect(): Promise<void> {
+    const connection = new ListeningConnection(this.database.server.directConfig!, this.listeners(), () =>
+      this.routine.hurry(),
+    );
+    this.latest = connection;
+    this.isOpen = false;
+    try {
+      await connection.open();
+      await connection.query(takeLock, [this.process.id]);
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+    this.isOpen = true;
+    this.commits.missed.next();
+    this.queues.wake();
+  }
+
+  private listeners(): Listeners {
+    const onTaskChange = (payload: string): void => {
+      const [sender, key] = payload.split(' ');
+      if (Number(sender) !== this.process.id) this.commits.elsewhere.next(key);
+    };
+    const takesJobs = this.queues.kind === 'postgres' && this.settings.role !== 'api';
+    return {
+      [this.database.server.schema.of(CHANNEL)]: onTaskChange,
+      ...(takesJobs && { [JOBS_CHANNEL]: (queue: string) => this.queues.wake(queue) }),
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import type { Statement } from '../database/database.js';
+import { SHORTEST_SILENCE_MS } from '../process-identity.js';
+
+/** The first half of each process's advisory lock. The second is its id. */
+const LOCK_SPACE = "hashtext('nest-a2a process')";
+
+export const leave: Statement = {
+  name: 'a2a_leave',
+  text: 'DELETE FROM a2a.process WHERE id = $1',
+};
+
+export const removeAll: Statement = {
+  name: 'a2a_remove_all_processes',
+  text: 'DELETE FROM a2a.process',
+};
+
+/** Shared, so that this process's previous connection, which may linger on the server, is not in the way. */
+export const takeLock: Statement = {
+  name: 'a2a_take_lock',
+  text: `SELECT pg_advisory_lock_shared(${LOCK_SPACE}, $1)`,
+};
+
+/**
+ * Says that process $1 is alive, with $2 saying whether it holds its lock, and removes those that are not alive.
+ * Silence counts only for the $3 milliseconds in which this process could have heard it. A lock that went with a
+ * restart of the server says nothing about its holder.
+ */
+export const heartbeat: Statement = {
+  name: 'a2a_heartbeat',
+  text: `
+    WITH beat AS (
+      INSERT INTO a2a.process (id, locked_at, seen_at, name, role, started_at, agents)
+      VALUES ($1, CASE WHEN $2 THEN now() END, now(), $4, $5, $6, $7)
+      ON CONFLICT (id) DO UPDATE SET locked_at = excluded.locked_at, seen_at = excluded.seen_at
+    ),
+    dead AS (
+      DELETE FROM a2a.process WHERE id = ANY (ARRAY(
+        SELECT id
+        FROM a2a.process,
+          LATERAL (SELECT least(now() - seen_at, $3::float8 * interval '1 millisecond') AS silence) heard
+        WHERE id <> $1 AND CASE
+          WHEN silence > interval '30 seconds' THEN true
+          WHEN silence > interval '${SHORTEST_SILENCE_MS} milliseconds' AND locked_at > pg_postmaster_start_time()
+            THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id)
+        END
+        FOR UPDATE OF process SKIP LOCKED
+      ))
+      RETURNING name
+    )
+    SELECT EXISTS (SELECT FROM a2a.process WHERE id = $1) AS "wasKnown", ARRAY(SELECT name FROM dead) AS dead`,
+};

@@ -1,0 +1,106 @@
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import { hostname } from 'node:os';
+import { Subject } from 'rxjs';
+import { AgentRegistry } from '../../agents/agent.registry.js';
+import { Routine } from '../../concurrency/routine.js';
+import { succeedsWithin } from '../../concurrency/within.js';
+import { Database } from '../database/database.js';
+import { isOutage, isPassingFailure } from '../database/outage.js';
+import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { Commits } from '../tasks/commits.js';
+import { ProcessIdentity } from '../process-identity.js';
+import { Listener } from './direct-link.js';
+import type { ListeningConnection } from './direct-connection.js';
+import { heartbeat, leave, removeAll } from './membership.sql.js';
+
+const HEARTBEAT_MS = 1000;
+
+/** A heartbeat that takes this long means that the others may not have been able to speak either. */
+const STALL_MS = 2000;
+
+type Heard = { wasKnown: boolean; dead: string[] };
+
+/** Keeps this process known to be alive, and finds the ones that are not. */
+@Injectable()
+export class Membership {
+  /** Fires when some process's tasks have lost their owner. */
+  readonly deaths = new Subject<void>();
+  private readonly logger = new Logger('A2aMembership');
+  private readonly routine = new Routine('A2aMembership', HEARTBEAT_MS, () => this.round());
+  private readonly introduction: unknown[];
+  /** Since when this process has been in touch with the database without a break, and over what. */
+  private inTouch?: { since: number; over?: ListeningConnection };
+
+  constructor(
+    @Inject(SETTINGS) { role }: Settings,
+    private readonly database: Database,
+    private readonly registry: AgentRegistry,
+    private readonly listener: Listener,
+    private readonly process: ProcessIdentity,
+    private readonly commits: Commits,
+  ) {
+    this.introduction = [`${hostname()}:${globalThis.process.pid}`, role, new Date()];
+  }
+
+  /** Whether other processes' commits are announced. If not, they have to be polled for. */
+  get isListening(): boolean {
+    const { connection } = this.listener;
+    return connection !== undefined && this.inTouch?.over === connection;
+  }
+
+  async start(): Promise<void> {
+    // The embedded database's folder lock has shown that nobody else is alive.
+    if (this.database.server.kind === 'embedded') await this.database.query(removeAll);
+    await this.listener.start();
+    await this.beat();
+    this.routine.start();
+  }
+
+  async stop(): Promise<void> {
+    const wasStarted = this.routine.isStarted;
+    const stopped = this.routine.stop();
+    // The lock goes first, so that the others soon notice even if the row cannot be removed.
+    this.listener.stop();
+    await stopped;
+    if (wasStarted) await this.database.query(leave, [this.process.id]);
+  }
+
+  /** It does not wait for a connection that has stalled: the next heartbeat goes over another. */
+  private async round(): Promise<void> {
+    const beat = this.beat().catch((error: unknown) => {
+      this.inTouch = undefined;
+      if (!isOutage(error) && !isPassingFailure(error)) this.logger.error(error);
+    });
+    if (await succeedsWithin(STALL_MS, beat)) return;
+    this.inTouch = undefined;
+    this.routine.hurry();
+  }
+
+  private async beat(): Promise<void> {
+    const { connection } = this.listener;
+    const over = connection?.isBusy ? undefined : connection;
+    const now = performance.now();
+    // A connection that had to be replaced may have gone for the same reason as everybody else's.
+    if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
+    const values = [
+      this.process.id,
+      over !== undefined,
+      now - this.inTouch.since,
+      ...this.introduction,
+      this.registry.ids,
+    ];
+    const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
+    this.process.heardAt = Math.max(this.process.heardAt, now);
+    if (performance.now() - now > STALL_MS) this.inTouch = undefined;
+    if (dead.length > 0) {
+      this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
+      this.deaths.next();
+    }
+    if (!wasKnown && this.routine.isStarted) {
+      // It keeps its id, and with it the tasks that it has accepted since. The fence shuts it out of the others.
+      this.logger.warn('This process was taken for dead and has joined again. Its running tasks were taken from it');
+      this.process.rejoinedAt = performance.now();
+      this.commits.missed.next();
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import type { Statement } from '../database/database.js';
+
+/** For each item, its task's last event number and about a megabyte of the log rows after a given event. */
+export const readLog: Statement = {
+  name: 'a2a_read_log',
+  text: `
+    SELECT item.n::int, t.seq, page.first_seq AS "firstSeq", page.last_seq AS "lastSeq", page.changes
+    FROM unnest($1::uuid[], $2::int[]) WITH ORDINALITY AS item (key, after, n)
+    CROSS JOIN LATERAL (SELECT seq FROM a2a.task WHERE key = item.key LIMIT 1) t
+    LEFT JOIN LATERAL (
+      SELECT e.*, sum(octet_length(e.changes)) OVER (ORDER BY e.last_seq) - octet_length(e.changes) AS bytes_before
+      FROM a2a.event e
+      WHERE e.task_key = item.key AND e.last_seq > item.after
+      ORDER BY e.last_seq
+      LIMIT 1000
+    ) page ON page.bytes_before < 1048576
+    ORDER BY item.n, page.last_seq`,
+};
