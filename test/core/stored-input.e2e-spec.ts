@@ -24,6 +24,10 @@ class GiftLine extends Line {
   @IsString() wrapping = randomUUID();
 }
 
+class Note {
+  text = 'none';
+}
+
 class Order {
   @IsString() reference = randomUUID();
   @ValidateBy({ name: 'inTime', validator: { validate: () => isInTime } }) @IsDate() @Type(() => Date) payBy!: Date;
@@ -31,6 +35,8 @@ class Order {
   @ValidateNested({ each: true })
   @Type(() => Line, { discriminator: { property: 'kind', subTypes: [{ name: 'gift', value: GiftLine }] } })
   lines!: Line[];
+
+  @IsDefined() @Type(() => Note) note = new Note();
 
   unchecked = 'dropped by the whitelist';
 }
@@ -41,6 +47,7 @@ class Link {
 
 const Payment = z.object({
   reference: z.string().default(randomUUID),
+  cents: z.coerce.bigint().prefault('9007199254740993'),
   payBy: z.coerce.date().refine(() => isInTime),
 });
 

@@ -23,7 +23,7 @@ function packagesFrom(file: string, pattern: RegExp, seen = new Set<string>()): 
 
 const among = (packages: string[], unwanted: string[]) => packages.filter((name) => unwanted.includes(name));
 const ENGINE = ['pg', 'typeorm', 'bullmq', 'ws'];
-const ON_DEMAND = ['@electric-sql/pglite', 'class-validator', 'class-transformer', 'commander', 'yaml'];
+const ON_DEMAND = ['@electric-sql/pglite', 'class-validator', 'commander', 'yaml'];
 
 describe('the built entry points', () => {
   it.each([

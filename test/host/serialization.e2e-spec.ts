@@ -6,10 +6,11 @@ import {
   Injectable,
   SerializeOptions,
   StandardSchemaSerializerInterceptor,
+  UseInterceptors,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { Exclude, Expose, Transform, Type } from 'class-transformer';
-import { AgentSkill, dataOf, parts, TaskContext, TaskState, type Task } from 'nest-a2a';
+import { A2aService, AgentSkill, dataOf, executorSkill, parts, TaskContext, TaskState, type Task } from 'nest-a2a';
 import { z } from 'zod';
 import { logs, skill, startApp, type TestApp } from '../support/app.js';
 import { LOOPBACK, outputOf, RecordingWebhook } from '../support/index.js';
@@ -53,10 +54,29 @@ class Account {
 class Copied {
   name = 'ada';
   @Exclude() pin = 'SECRET pin';
+  @Transform(() => '…') card = 'SECRET card';
+  token = 'SECRET token';
 
   toJSON() {
-    return { ...this, kind: 'copied' };
+    const { token: _token, ...rest } = this;
+    return { ...rest, kind: 'copied' };
   }
+}
+
+class Purchase {
+  @Transform(({ value }) => value.toUpperCase()) status = 'open';
+  declare resetToken?: string;
+  buyer?: { name: string };
+
+  @Expose()
+  get buyerName() {
+    return this.buyer!.name;
+  }
+}
+Exclude()(Purchase.prototype, 'resetToken');
+
+class Price {
+  @Transform(({ value }) => value / 100, { toPlainOnly: true }) amount!: number;
 }
 
 class Opaque {
@@ -87,6 +107,13 @@ class MarkedSkills {
   @SerializeOptions({ type: Badge })
   typed() {
     return [{ label: 'row', serial: 'SECRET row' }];
+  }
+
+  @AgentSkill({ id: 'own', description: 'Has a serializer of its own' })
+  @UseInterceptors(ClassSerializerInterceptor)
+  @SerializeOptions({ type: Price })
+  own() {
+    return { amount: 12_300 };
   }
 
   @AgentSkill({ id: 'schema', description: 'Gives plain rows a schema' })
@@ -120,6 +147,36 @@ const providers = [
   skill('in an artifact', (_text, task) => task.artifact('user').end(new User())),
   skill('from a step', (_text, task) => task.step('load', () => new User()), { durable: true }),
   skill('from nested steps', (_text, task) => task.step('outer', () => task.step('inner', () => new User()))),
+  skill('in stored parts', (_text, task) => task.step('load', () => parts({ data: new User() }))),
+  {
+    provide: 'executor',
+    useValue: executorSkill(
+      { id: 'from an executor', description: 'An executor', sdk: '0.3' },
+      {
+        async execute({ taskId, contextId }: any, bus: any) {
+          bus.publish({
+            kind: 'artifact-update',
+            taskId,
+            contextId,
+            artifact: { artifactId: 'a', parts: [{ kind: 'data', data: new User() }] },
+          });
+          bus.publish({ kind: 'status-update', taskId, contextId, status: { state: 'completed' }, final: true });
+        },
+        async cancelTask() {},
+      },
+    ),
+  },
+  skill('changed', async (_text, task) => {
+    const purchase = await task.step('load', () => new Purchase());
+    return Object.assign(purchase, { status: 'paid', resetToken: 'SECRET', buyer: { name: 'ada' } });
+  }),
+  skill('changed user', async (_text, task) =>
+    Object.assign(await task.step('load', () => new User()), { name: 'grace' }),
+  ),
+  skill('prefixed', () => ({ key: 1, _key: 'SECRET' })),
+  skill('approval', (_text, task) =>
+    task.answer ? 'read' : task.inputRequired('Who?', z.object({ passwordHash: z.string() })),
+  ),
   skill('serialized', (_text, task) => task.serialize(new User())),
   skill('elsewhere', async (_text, task) => {
     await task.progress(new User());
@@ -163,13 +220,20 @@ beforeAll(async () => {
 afterAll(() => agent.close());
 
 describe('a class instance', () => {
-  it.each(['returned', 'yielded', 'in parts', 'in an artifact', 'from a step', 'from nested steps', 'serialized'])(
-    "is shown as the service's own route shows it: %s",
-    async (skill) => {
-      expect(routes).toMatchObject({ login: 'ada', card: '…4242', greeting: 'Hello, ada' });
-      expect(lastData(await agent.rpc.send('?', { skill }))).toEqual(routes);
-    },
-  );
+  it.each([
+    'returned',
+    'yielded',
+    'in parts',
+    'in an artifact',
+    'from a step',
+    'from nested steps',
+    'in stored parts',
+    'from an executor',
+    'serialized',
+  ])("is shown as the service's own route shows it: %s", async (skill) => {
+    expect(routes).toMatchObject({ login: 'ada', card: '…4242', greeting: 'Hello, ada' });
+    expect(lastData(await agent.rpc.send('?', { skill }))).toEqual(routes);
+  });
 
   it('hides as much in progress, metadata and questions, and from a webhook', async () => {
     const webhook = await RecordingWebhook.start();
@@ -188,21 +252,48 @@ describe('a class instance', () => {
     expect(lastData(task)).toEqual(routes);
   });
 
+  it('is shown as it is now, if the skill has changed it since its step', async () => {
+    const purchase = { status: 'PAID', buyer: { name: 'ada' }, buyerName: 'ada' };
+    expect(lastData(await agent.rpc.send('?', { skill: 'changed' }))).toEqual(purchase);
+    const user = { ...routes, login: 'grace', greeting: 'Hello, grace' };
+    expect(lastData(await agent.rpc.send('?', { skill: 'changed user' }))).toEqual(user);
+  });
+
+  it("reaches a schema whole from the application's own code, and the history as it is shown", async () => {
+    const { id } = await agent.rpc.send('?', { skill: 'approval' });
+    await agent.app
+      .get(A2aService)
+      .asHost()
+      .answer(id, new User(), { metadata: { by: new User() } });
+    const task = await agent.rpc.get(id);
+    expect(outputOf(task)).toBe('read');
+    expect(task.history!.at(-1)).toMatchObject({ parts: [{ data: routes }], metadata: { by: routes } });
+    expect(JSON.stringify(task)).not.toContain('SECRET');
+  });
+
+  it("is transformed once under a serializer of the skill's own", async () => {
+    expect(lastData(await agent.rpc.send('?', { skill: 'own' }))).toEqual({ amount: 123 });
+  });
+
   it("follows a skill's @SerializeOptions()", async () => {
     expect(lastData(await agent.rpc.send('?', { skill: 'staff' }))).toEqual({ ...routes, notes: 'for staff' });
     for (const skill of ['typed', 'schema'])
       expect(lastData(await agent.rpc.send('?', { skill }))).toEqual([{ label: 'row' }]);
   });
 
-  it('is shown by its own toJSON(), which cannot undo an @Exclude()', async () => {
+  it('is shown by its own toJSON(), which cannot undo a decorator', async () => {
     expect(lastData(await agent.rpc.send('?', { skill: 'own JSON' }))).toEqual([
       { balance: '12.50' },
-      { name: 'ada', kind: 'copied' },
+      { name: 'ada', card: '…', kind: 'copied' },
     ]);
   });
 });
 
 describe('output', () => {
+  it("leaves out the fields with the global serializer's prefixes", async () => {
+    expect(lastData(await agent.rpc.send('?', { skill: 'prefixed' }))).toEqual({ key: 1 });
+  });
+
   it('takes an ArrayBuffer for a file, and a step gives it back as one', async () => {
     expect((await agent.rpc.send('?', { skill: 'bytes' })).artifacts![0].parts[0].raw).toBe(btoa('pdf'));
     expect(lastData(await agent.rpc.send('?', { skill: 'stored bytes' }))).toBe('p'.charCodeAt(0));

@@ -1,6 +1,7 @@
 import type { Type } from '@nestjs/common';
 import { MetadataScanner, type ModuleRef } from '@nestjs/core';
 import { SkillError } from 'nest-a2a';
+import { serializerOptionsOn } from '../../../server/src/skills/serializer-options.js';
 import { describedSchema, problemsOf } from '../described-schema.js';
 import { AGENT_TOOL, type ToolOptions } from './agent-tool.decorator.js';
 import { NO_INPUT, type Tool, type ToolSource } from './tool.js';
@@ -21,6 +22,7 @@ export async function providerTools(provider: Type, moduleRef: ModuleRef): Promi
       name: options.name ?? method,
       description: options.description,
       jsonSchema: input?.jsonSchema ?? NO_INPUT,
+      serializerOptions: serializerOptionsOn([prototype[method], provider]),
       async run(given, task, step) {
         const verdict = input ? await input.check(given, 'arguments') : { value: {} };
         if ('violations' in verdict) throw new SkillError(problemsOf(verdict.violations));

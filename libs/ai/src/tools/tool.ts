@@ -1,7 +1,10 @@
+import type { ClassSerializerContextOptions } from '@nestjs/common';
 import type { Step, TaskContext } from 'nest-a2a';
 
 /** Something that a model can call. */
 export interface Tool {
+  /** Those of its method's `@SerializeOptions()`. */
+  serializerOptions?: ClassSerializerContextOptions;
   name: string;
   description?: string;
   jsonSchema: object;

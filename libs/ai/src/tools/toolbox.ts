@@ -46,18 +46,16 @@ export class Toolbox {
     if (!tool) return this.outcome('error-text', `No such tool. The tools are: ${[...this.byName.keys()].join(', ')}`);
     if (!input) return this.outcome('error-text', 'The arguments must be a JSON object');
     await task.progress(`Using ${name}`);
+    let result: unknown;
     try {
-      const result = await tool.run(input, task, step);
-      return this.outcome(
-        'text',
-        typeof result === 'string' ? result : (JSON.stringify(task.serialize(result)) ?? 'Done'),
-      );
+      result = await tool.run(input, task, step);
     } catch (error) {
       task.signal.throwIfAborted();
       const message = publicMessageOf(error);
       if (message === undefined) logger.error(`The tool ${name} threw: ${logLabelOf(task)}`, (error as Error)?.stack);
       return this.outcome('error-text', message ?? 'The tool failed');
     }
+    return this.outcome('text', typeof result === 'string' ? result : resultText(result, tool, task));
   }
 
   private outcome(type: ToolOutcome['type'], text: string): ToolOutcome {
@@ -70,5 +68,15 @@ export class Toolbox {
     let name = base;
     for (let copy = 2; this.byName.has(name); copy++) name = `${base.slice(0, MAX_NAME_LENGTH - 4)}_${copy}`;
     this.byName.set(name, { ...tool, name });
+  }
+}
+
+/** The work is done even if its result cannot be shown, and a model that took it for failed would do it again. */
+function resultText(result: unknown, tool: Tool, task: TaskContext): string {
+  try {
+    return JSON.stringify(task.serialize(result, tool.serializerOptions)) ?? 'Done';
+  } catch (error) {
+    logger.error(`The result of the tool ${tool.name} cannot be shown: ${logLabelOf(task)}`, (error as Error).stack);
+    return 'Done, but the result cannot be shown';
   }
 }

@@ -81,7 +81,14 @@ export class RemoteTask {
     const history = known && (await agent.get(known.id, { headers, signal })).history;
     const rest = history?.some((message) => message.messageId === messageId)
       ? this.subscribe(known!.id, signal)
-      : agent.stream(input, { ...options, ...address, listener: options.listener ?? false, messageId, signal });
+      : agent.stream(this.task.serialize(input) as MessageInput, {
+          ...options,
+          ...address,
+          metadata: this.task.serialize(options.metadata) as SendOptions['metadata'],
+          listener: options.listener ?? false,
+          messageId,
+          signal,
+        });
     return { first: (await rest.next()).value!, rest };
   }
 

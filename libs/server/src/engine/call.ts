@@ -1,4 +1,4 @@
-import type { ProtocolVersion } from '@a2a/protocol';
+import type { Part, ProtocolVersion } from '@a2a/protocol';
 import type { Agent } from '../agents/agent.js';
 import type { Caller } from '../auth/caller.js';
 import type { NativeExchange } from '../skills/enhancers/skill-request.js';
@@ -19,6 +19,8 @@ export interface Call {
   publicUrl?(): string | undefined;
   /** The turn whose question an answer is for, where its sender says so. */
   turn?: number;
+  /** The message's parts with the fields that its history does not show, for the skill's schema and pipes. */
+  inputParts?: Part[];
   /** Keeps a subscription open through questions, until the task ends. */
   untilEnd?: boolean;
   /** Registers what to do if the caller goes away before it has its answer. */

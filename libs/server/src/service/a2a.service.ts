@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { ApplicationConfig } from '@nestjs/core';
 import { AgentRegistry } from '../agents/agent.registry.js';
 import { ANONYMOUS, callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
 import { Housekeeper } from '../engine/retention/housekeeper.js';
@@ -10,6 +11,7 @@ import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js'
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
 import { Conversations } from '../engine/conversations.js';
 import { TaskService } from '../engine/intake/task.service.js';
+import { serializerOptionsOf } from '../skills/serializer-options.js';
 import { TaskClient, type Engine } from './task-client.js';
 
 export interface ClientOptions {
@@ -33,8 +35,15 @@ export class A2aService {
     lifecycle: Lifecycle,
     tasks: TaskService,
     conversations: Conversations,
+    config: ApplicationConfig,
   ) {
-    this.engine = { tasks, conversations, limits, ready: () => lifecycle.ready() };
+    this.engine = {
+      tasks,
+      conversations,
+      limits,
+      serializerOptions: () => serializerOptionsOf([], config.getGlobalInterceptors()),
+      ready: () => lifecycle.ready(),
+    };
   }
 
   /** Acts as a caller, and so sees only that caller's tasks. A skill's `task.caller` stays of the kind that it is. */

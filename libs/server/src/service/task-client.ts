@@ -56,6 +56,8 @@ export interface Engine {
   tasks: TaskService;
   conversations: Conversations;
   limits: RequestLimits;
+  /** For what the task's history shows of a message. */
+  serializerOptions(): SerializerOptions;
   ready(): Promise<void>;
 }
 
@@ -120,18 +122,20 @@ export class TaskClient {
 
   private async sendMessage(content: Content, address: object, options: AnswerOptions): Promise<Task> {
     const { messageId = randomUUID(), metadata, wait = true, turn } = options;
+    const shown = this.engine.serializerOptions();
     const message = asJson({
       messageId,
       role: 'ROLE_USER',
-      parts: partsOf(content, AS_INPUT),
-      metadata: sentValueOf(metadata, 'The metadata', AS_INPUT),
+      parts: partsOf(content, shown),
+      metadata: sentValueOf(metadata, 'The metadata', shown),
       ...address,
     });
+    const inputParts = typeof content === 'object' ? partsOf(content, AS_INPUT) : undefined;
     const request: SendMessageRequest = await this.checked('send', {
       message,
       configuration: { returnImmediately: !wait },
     });
-    return asJson(await this.engine.tasks.sendForTask(turn ? { turn, ...this.call } : this.call, request));
+    return asJson(await this.engine.tasks.sendForTask({ turn, inputParts, ...this.call }, request));
   }
 
   private async checked<O extends Operation>(operation: O, params: object): Promise<Requests[O]> {

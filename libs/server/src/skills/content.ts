@@ -1,6 +1,8 @@
 import { Parts, type Part } from '@a2a/protocol';
 import { plainToInstance } from 'class-transformer';
 import { types } from 'node:util';
+import type { Fields } from './values/class-transformer/decorators.js';
+import { viewOfRestored } from './values/class-view.js';
 import { bufferOf } from './values/encoder.js';
 import { sentValueOf, type SerializerOptions } from './values/sent-value.js';
 
@@ -42,11 +44,17 @@ export function partsOf(content: Content, options: SerializerOptions): Part[] {
 
 /** For what a skill returns or yields, to which the `type` of its `@SerializeOptions()` applies too. */
 export function resultPartsOf(content: Content, options: SerializerOptions): Part[] {
+  return partsOf(isBytes(content) || content instanceof Parts ? content : asDeclaredType(content, options), options);
+}
+
+/** A plain object, or each one in a list, as an instance of the options' `type`. */
+export function asDeclaredType<T>(value: T, options: SerializerOptions): T {
   const { type } = options;
-  const asType = (item: unknown): unknown =>
-    typeof item !== 'object' || item instanceof type! ? item : plainToInstance(type!, item, options);
-  if (!type || isBytes(content) || content instanceof Parts) return partsOf(content, options);
-  return partsOf(Array.isArray(content) ? content.map(asType) : (asType(content) as Content), options);
+  if (!type || typeof value !== 'object' || value === null || value instanceof type) return value;
+  if (Array.isArray(value)) return value.map((item: unknown) => asDeclaredType(item, options)) as T;
+  return viewOfRestored(value as Fields, options)?.className === type.name
+    ? value
+    : (plainToInstance(type, value, options) as T);
 }
 
 /** A copy of the protocol's own objects, without their undefined members. */

@@ -73,7 +73,7 @@ export class Skill {
   }
 
   /** Checks a task's first message with the schema and then the pipes, and throws if it holds no input. */
-  async inputOf(message: Message, request: SkillRequest | undefined): Promise<SkillInput> {
+  async inputOf(message: Pick<Message, 'parts'>, request: SkillRequest | undefined): Promise<SkillInput> {
     const value = await this.valueIn(message);
     if (!this.checksInput) return { value };
     const form = await this.formOfInput();
@@ -86,7 +86,7 @@ export class Skill {
     return decodeInput(stored, await this.formOfInput());
   }
 
-  valueIn(message: Message): unknown {
+  valueIn(message: Pick<Message, 'parts'>): unknown {
     return this.input ? valueOf(message, this.input.check, 'input') : textOf(message);
   }
 

@@ -1,4 +1,5 @@
 import type { Artifact, Message, Metadata, Part, Task, TaskState } from '@a2a/protocol';
+import type { ClassSerializerContextOptions } from '@nestjs/common';
 import type { Caller } from '../auth/caller.js';
 import type { Content } from './content.js';
 import type { Schema } from './input/schema.js';
@@ -89,7 +90,7 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
   abstract annotate(metadata: Metadata): void;
 
   /** The JSON value that a caller would be shown of `value`, such as without its `@Exclude()` fields. For prompts. */
-  abstract serialize(value: unknown): unknown;
+  abstract serialize(value: unknown, options?: ClassSerializerContextOptions): unknown;
 
   /** Runs `work` once for the whole task: its result is stored before this resolves, and later runs are given that. */
   abstract step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>>;

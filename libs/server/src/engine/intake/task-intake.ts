@@ -96,7 +96,7 @@ export class TaskIntake {
     const skill = await call.agent.route(request, call.caller);
     const admitted = await skill.admit(call.caller, message, call.native);
     skill.assertTakesMediaOf(message);
-    const input = await skill.inputOf(message, admitted);
+    const input = await skill.inputOf({ parts: call.inputParts ?? message.parts }, admitted);
     const json = JSON.stringify(message);
     const record: TaskRecord = {
       // A repeat has the key of the first, so the primary key tells the two apart on any replica.
@@ -138,7 +138,8 @@ export class TaskIntake {
     const turnRequest: TurnRequest = {
       ...turnRequestOf(call, request),
       ...(call.caller.kind === 'host' && { caller: task.request.caller, answeredBy: call.caller }),
-      answerData: schema && (await valueOf(message, await jsonSchemaCheck(schema), 'answer')),
+      answerData:
+        schema && (await valueOf({ parts: call.inputParts ?? message.parts }, await jsonSchemaCheck(schema), 'answer')),
     };
     const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
     if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(record, sender) })) {

@@ -1,7 +1,7 @@
 import { dataOf, TaskState, textOf, type Message, type Metadata, type Part, type Task } from '@a2a/protocol';
 import type { Caller } from '../../auth/caller.js';
 import { safeUnawaited } from '../../concurrency/unawaited.js';
-import { partsOf, resultPartsOf, type Content } from '../../skills/content.js';
+import { asDeclaredType, partsOf, resultPartsOf, type Content } from '../../skills/content.js';
 import type { Schema } from '../../skills/input/schema.js';
 import {
   TurnEnding,
@@ -12,7 +12,7 @@ import {
   type TaskContext,
   type WaitOptions,
 } from '../../skills/task-context.js';
-import { sentValueOf } from '../../skills/values/sent-value.js';
+import { sentValueOf, type SerializerOptions } from '../../skills/values/sent-value.js';
 import { decodeValue, encodeValue } from '../../skills/values/stored-value.js';
 import { addressed, idOf, type TaskRecord } from '../../storage/tasks/task-record.js';
 import { Steps, type StepHost } from './steps.js';
@@ -126,8 +126,8 @@ export class RunContext implements TaskContext {
     this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...added };
   }
 
-  serialize(value: unknown): unknown {
-    return this.#sent(value, 'The value');
+  serialize(value: unknown, options: SerializerOptions = {}): unknown {
+    return sentValueOf(asDeclaredType(value, options), 'The value', { ...this.#host.serializerOptions, ...options });
   }
 
   step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {

@@ -1,4 +1,4 @@
-import { isWaiting } from '@a2a/protocol';
+import { isWaiting, readEvent } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import { SkillDefinition } from '../skill-definition.js';
 import type { TaskAborted } from '../skill.error.js';
@@ -37,7 +37,7 @@ async function runTurn(executor: Executor, version: SdkVersion, task: TaskContex
     const unfinished = (): void => reject(new Error('The executor finished without a message or a final status'));
     bus.on('finished', unfinished).on('event', (event) => {
       try {
-        const ended = relay.show(sdk.read(event));
+        const ended = relay.show(readEvent(task.serialize(sdk.jsonOf(event))));
         if (ended) resolve(ended);
       } catch (error) {
         reject(error);

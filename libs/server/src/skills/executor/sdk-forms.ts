@@ -1,4 +1,4 @@
-import { DIALECTS, readEvent, type StreamResponse, type Task } from '@a2a/protocol';
+import { DIALECTS, type StreamResponse, type Task } from '@a2a/protocol';
 import { asJson } from '../content.js';
 import type { TaskContext } from '../task-context.js';
 
@@ -13,7 +13,8 @@ interface Bus {
 export interface SdkForms {
   newBus(): Bus;
   requestContext(task: TaskContext<object>, earlier: Task | undefined, references: Task[]): object;
-  read(event: unknown): StreamResponse;
+  /** The event as JSON, but for the executor's own values in it. */
+  jsonOf(event: unknown): unknown;
 }
 
 export async function sdkOf(version: SdkVersion): Promise<SdkForms> {
@@ -30,7 +31,7 @@ export async function sdkOf(version: SdkVersion): Promise<SdkForms> {
     const write = (event: StreamResponse): unknown => asJson(DIALECTS['0.3'].writeEvent(event, false)[0]);
     return {
       newBus,
-      read: (event) => readEvent(asJson(event)),
+      jsonOf: (event) => event,
       requestContext: (task, earlier, references) => ({
         userMessage: write({ message: task.message }),
         taskId: task.id,
@@ -43,9 +44,9 @@ export async function sdkOf(version: SdkVersion): Promise<SdkForms> {
   }
   return {
     newBus,
-    read(event) {
+    jsonOf(event) {
       const { kind, data } = event as { kind: never; data: never };
-      return readEvent(model.StreamResponse.toJSON({ payload: { $case: kind, value: data } }));
+      return model.StreamResponse.toJSON({ payload: { $case: kind, value: data } });
     },
     requestContext(task, earlier, references) {
       const { message, metadata, acceptedOutputModes } = task;

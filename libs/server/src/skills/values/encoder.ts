@@ -1,7 +1,8 @@
-import { isJsonObject, Parts } from '@a2a/protocol';
+import { Parts } from '@a2a/protocol';
+import type { Type } from '@nestjs/common';
 import type { ClassTransformOptions } from 'class-transformer';
 import { types } from 'node:util';
-import { hiddenFieldsOf, type Fields } from './class-transformer/decorators.js';
+import { decoratedClassOf, type Fields } from './class-transformer/decorators.js';
 import { viewOfInstance, viewOfRestored, type ClassView } from './class-view.js';
 
 /** Part of a value would be lost. Running the skill again would not change that. */
@@ -21,7 +22,7 @@ export abstract class Encoder {
   constructor(
     /** What an error calls the whole value. */
     private readonly root: string,
-    private readonly options: ClassTransformOptions,
+    protected readonly options: ClassTransformOptions,
   ) {}
 
   encode(value: unknown): unknown {
@@ -31,9 +32,11 @@ export abstract class Encoder {
     if (typeof value !== 'object') throw this.refusal(typeof value === 'number' ? `${value}` : `a ${typeof value}`);
     if (this.enclosing.includes(value)) throw this.refusal('a circular reference');
     this.enclosing.push(value);
-    const encoded = this.object(value as Fields);
-    this.enclosing.pop();
-    return encoded;
+    try {
+      return this.object(value as Fields);
+    } finally {
+      this.enclosing.pop();
+    }
   }
 
   protected abstract special(value: Special): unknown;
@@ -45,18 +48,26 @@ export abstract class Encoder {
   }
 
   protected instance(instance: Fields): unknown {
-    if (typeof instance.toJSON === 'function') return this.ownJson(instance, instance.toJSON());
+    if (typeof instance.toJSON === 'function' && !decoratedClassOf(instance.constructor as Type)) {
+      const json: unknown = instance.toJSON();
+      return json === instance ? this.plain(instance) : this.encode(json);
+    }
     const type = Object.prototype.toString.call(instance).slice('[object '.length, -1);
     if (type !== 'Object') throw this.refusal(`of type ${type}`);
-    const fields = Object.keys(instance);
+    const [fields, view] = [Object.keys(instance), viewOfInstance(instance, this.options)];
     // class-transformer would call it.
-    const method = fields.find((field) => typeof instance[field] === 'function' && !this.hides(instance, field));
+    const method = fields.find((field) => typeof instance[field] === 'function' && !view.hidden().includes(field));
     if (method) return this.member(method, instance[method]);
-    const view = viewOfInstance(instance, this.options);
-    if (fields.length + Object.keys(view.shown).length === 0 && hasGetter(instance)) {
+    if (fields.length === 0 && !view.className && hasGetter(instance)) {
       throw this.refusal(`a ${instance.constructor.name} with only private fields and no toJSON()`);
     }
     return this.view(view);
+  }
+
+  protected shownOf(view: ClassView): Fields {
+    const shown = view.shown();
+    if (shown) return shown;
+    throw this.refusal(`a stored ${view.className} that needs its class, and not exactly one class has that name`);
   }
 
   protected members(fields: Fields): Fields {
@@ -74,7 +85,7 @@ export abstract class Encoder {
   protected refusal(what: string): UnsupportedValue {
     const path = this.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
     return new UnsupportedValue(
-      `${this.root}${path} is ${what}, which cannot be stored. Use JSON values, Dates or bytes`,
+      `${this.root}${path} is ${what}, which JSON cannot hold. Use JSON values, Dates or bytes`,
     );
   }
 
@@ -83,28 +94,17 @@ export abstract class Encoder {
     if (!isPlain(value) || typeof value.toJSON === 'function') {
       return isSpecial(value) ? this.special(value) : this.instance(value);
     }
-    const view = viewOfRestored(value);
+    const view = viewOfRestored(value, this.options);
     return view ? this.view(view) : this.plain(value);
   }
 
   private member(key: string | number, value: unknown): unknown {
     this.path.push(key);
-    const encoded = this.encode(value);
-    this.path.pop();
-    return encoded;
-  }
-
-  /** A `toJSON()` that copies every field must not undo an `@Exclude()`. */
-  private ownJson(instance: Fields, json: unknown): unknown {
-    if (json !== instance && !(isJsonObject(json) && isPlain(json))) return this.encode(json);
-    const fields = { ...(json as Fields) };
-    const shown = { ...fields };
-    if (!isPlain(instance)) for (const field of hiddenFieldsOf(instance, this.options)) delete shown[field];
-    return this.view({ fields, shown });
-  }
-
-  private hides(instance: object, field: string): boolean {
-    return hiddenFieldsOf(instance, this.options).includes(field);
+    try {
+      return this.encode(value);
+    } finally {
+      this.path.pop();
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import { Parts } from '@a2a/protocol';
 import type { ClassSerializerContextOptions } from '@nestjs/common';
 import { types } from 'node:util';
+import type { Fields } from './class-transformer/decorators.js';
 import type { ClassView } from './class-view.js';
 import { bufferOf, Encoder, type Special } from './encoder.js';
 
@@ -16,8 +17,15 @@ class SendingEncoder extends Encoder {
     return value.toISOString();
   }
 
-  protected view({ shown }: ClassView): unknown {
-    return this.members(shown);
+  protected view(view: ClassView): unknown {
+    return this.members(this.shownOf(view));
+  }
+
+  protected override plain(fields: Fields): unknown {
+    const { excludePrefixes } = this.options;
+    if (!excludePrefixes) return this.members(fields);
+    const shown = Object.entries(fields).filter(([key]) => !excludePrefixes.some((prefix) => key.startsWith(prefix)));
+    return this.members(Object.fromEntries(shown));
   }
 }
 

@@ -21,6 +21,11 @@ class InputEncoder extends StoringEncoder {
     this.names = new Map([...form.classes].map(([name, type]) => [type, name]));
   }
 
+  /** What a long number that was sent as a string usually becomes. */
+  override encode(value: unknown): unknown {
+    return typeof value === 'bigint' ? this.bigint(value) : super.encode(value);
+  }
+
   protected override instance(instance: Fields): unknown {
     const name = this.names.get(instance.constructor);
     if (name !== undefined) return this.instanceOf(name, instance);

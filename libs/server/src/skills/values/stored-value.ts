@@ -1,8 +1,9 @@
 import { Parts } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
-import { types } from 'node:util';
+import { isDeepStrictEqual, types } from 'node:util';
+import { partsOf } from '../content.js';
 import type { Fields } from './class-transformer/decorators.js';
-import { masked, maskingOf, type ClassView } from './class-view.js';
+import { differenceOf, masked, type ClassView } from './class-view.js';
 import { bufferOf, Encoder, type Special } from './encoder.js';
 import type { SerializerOptions } from './sent-value.js';
 
@@ -12,9 +13,19 @@ const TAG = '$';
 type Tagged =
   | { [TAG]: 'undefined' }
   | { [TAG]: 'date'; value: string | null }
-  | { [TAG]: 'bytes' | 'buffer'; value: string }
+  | { [TAG]: 'bytes' | 'buffer' | 'bigint'; value: string }
   | { [TAG]: 'parts'; value: Parts['parts'] }
-  | { [TAG]: 'object'; value: Fields; hidden?: string[]; replaced?: Fields; class?: string };
+  | TaggedObject;
+
+/** `dto` names a class to restore. With `hidden`, it was an instance that comes back as a plain object. */
+type TaggedObject = {
+  [TAG]: 'object';
+  value: Fields;
+  dto?: string;
+  className?: string;
+  hidden?: string[];
+  replaced?: Fields;
+};
 
 /** The classes whose instances come back as such, by a name that means the same in every process. */
 export type Classes = ReadonlyMap<string, Type<object>>;
@@ -23,7 +34,7 @@ export type Classes = ReadonlyMap<string, Type<object>>;
 export class StoringEncoder extends Encoder {
   protected special(value: Special): Tagged {
     if (value === undefined) return { [TAG]: 'undefined' };
-    if (value instanceof Parts) return { [TAG]: 'parts', value: value.parts };
+    if (value instanceof Parts) return { [TAG]: 'parts', value: partsOf(value, this.options) };
     if (types.isDate(value)) return { [TAG]: 'date', value: value.toJSON() };
     return { [TAG]: ArrayBuffer.isView(value) ? 'bytes' : 'buffer', value: bufferOf(value).toString('base64') };
   }
@@ -31,22 +42,28 @@ export class StoringEncoder extends Encoder {
   protected view(view: ClassView): unknown {
     // First, since it finds a circular reference.
     const value = this.members(view.fields);
-    const masking = maskingOf(view);
-    if (!masking) return escaped(value);
-    return {
-      [TAG]: 'object',
-      value,
-      hidden: masking.hidden,
-      replaced: this.members(masking.replaced),
-    } satisfies Tagged;
+    const { className } = view;
+    try {
+      const shown = this.shownOf(view);
+      if (shown === view.fields) return escaped(value);
+      const { hidden, replaced } = differenceOf(view.fields, shown);
+      return { [TAG]: 'object', value, className, hidden, replaced: this.members(replaced) } satisfies Tagged;
+    } catch {
+      // A getter may need a relation that was not loaded. That matters only if the value is ever sent.
+      return { [TAG]: 'object', value, className, hidden: view.hidden() } satisfies Tagged;
+    }
   }
 
   protected override plain(fields: Fields): unknown {
     return escaped(this.members(fields));
   }
 
+  protected bigint(value: bigint): Tagged {
+    return { [TAG]: 'bigint', value: `${value}` };
+  }
+
   protected instanceOf(name: string, fields: Fields): Tagged {
-    return { [TAG]: 'object', class: name, value: this.members(fields) };
+    return { [TAG]: 'object', dto: name, value: this.members(fields) };
   }
 }
 
@@ -76,16 +93,35 @@ function decoded(json: unknown, classes: Classes | undefined): unknown {
       return Buffer.from(tagged.value, 'base64');
     case 'buffer':
       return new Uint8Array(Buffer.from(tagged.value, 'base64')).buffer;
+    case 'bigint':
+      return BigInt(tagged.value);
     case 'parts':
       return new Parts(tagged.value);
-    case 'object': {
-      const { value, hidden, replaced = {} } = tagged;
-      const fields = decodedMembers(value, classes);
-      const type = tagged.class === undefined ? undefined : classes?.get(tagged.class);
-      if (type) return instanceWith(type, fields);
-      return hidden ? masked(fields, { hidden, replaced: decodedMembers(replaced, classes) }) : fields;
-    }
+    case 'object':
+      return decodedObject(tagged, classes);
   }
+}
+
+function decodedObject(
+  { value, dto, className, hidden, replaced }: TaggedObject,
+  classes: Classes | undefined,
+): object {
+  const type = dto === undefined ? undefined : classes?.get(dto);
+  if (type) return instanceWith(type, decodedMembers(value, classes));
+  if (!hidden) return decodedMembers(value, classes);
+  const keys = Object.keys(value);
+  // What was computed may depend on any value. What was left out depends only on which fields there are.
+  const original = replaced && Object.keys(replaced).length > 0 && JSON.stringify(value);
+  const isOutdated = (now: Fields): boolean =>
+    original
+      ? !isDeepStrictEqual(now, decodedMembers(JSON.parse(original) as Fields, classes))
+      : Object.keys(now).some((key) => !keys.includes(key));
+  return masked(decodedMembers(value, classes), {
+    className,
+    hidden,
+    replaced: replaced && decodedMembers(replaced, classes),
+    isOutdated,
+  });
 }
 
 /** In place, since the object has only just been parsed. */

@@ -9,6 +9,9 @@ export type Fields = Record<string, unknown>;
 
 const { CLASS_TO_PLAIN, PLAIN_TO_CLASS } = TransformationType;
 
+const TABLES = ['_excludeMetadatas', '_exposeMetadatas', '_transformMetadatas', '_typeMetadatas'] as const;
+const declarations = storage as unknown as Record<(typeof TABLES)[number], Map<Type, Map<string, unknown>>>;
+
 /** `instanceToPlain` for one instance. What it holds is left as it is, unless a `@Type` would make it something else. */
 class Serializer extends TransformOperationExecutor {
   constructor(options: ClassTransformOptions) {
@@ -73,13 +76,33 @@ export function declaredClassesOf(owner: Type, field: string): Map<string, Type>
   }
 }
 
+/** The fields that have a `@Type`. */
+export function typedFieldsOf(owner: Type): string[] {
+  return lineageOf(owner).flatMap((type) => [...(declarations._typeMetadatas.get(type)?.keys() ?? [])]);
+}
+
+/** The class itself or its nearest ancestor, if any, that has a decorator. */
+export function decoratedClassOf(type: Type | undefined): Type | undefined {
+  return lineageOf(type).find((each) => TABLES.some((table) => declarations[table].has(each)));
+}
+
+/** Decorators run when a class is loaded, so every process of a service knows the same ones. Undefined unless just one has the name. */
+export function decoratedClassNamed(name: string): Type | undefined {
+  const named = TABLES.flatMap((table) => [...declarations[table].keys()].filter((type) => type.name === name));
+  return new Set(named).size === 1 ? named[0] : undefined;
+}
+
+function lineageOf(type: unknown): Type[] {
+  return typeof type === 'function' && type.prototype ? [type as Type, ...lineageOf(Object.getPrototypeOf(type))] : [];
+}
+
 /** A bundler, or another release, could keep these modules from seeing what the decorators record. */
 export function assertDecoratorsAreSeen(): void {
   class Probe {
     secret = true;
   }
   Exclude()(Probe.prototype, 'secret');
-  if (!('secret' in shownFieldsOf(new Probe(), {}))) return;
+  if (decoratedClassOf(Probe) && !('secret' in shownFieldsOf(new Probe(), {}))) return;
   throw new Error(
     '@Exclude() would have no effect on skills. Use class-transformer 0.5, and leave it out of any bundle',
   );
