@@ -16,7 +16,8 @@ export default {
     '^(\\.{1,2}/.*)\\.js$': '$1',
     // Fastify's middleware engine requires an ESM-only release, which Jest cannot do before Node 24.
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp',
-    '^@a2a/protocol$': '<rootDir>/libs/protocol/src/index.ts',
+    '^@a2a/(protocol|http)$': '<rootDir>/libs/$1/src/index.ts',
+    '^@a2a/(server|client)$': '<rootDir>/libs/$1/src/internal.ts',
     '^@a2a/protocol/card$': '<rootDir>/libs/protocol/src/card.ts',
     '^nest-a2a$': '<rootDir>/libs/server/src/index.ts',
     '^nest-a2a/client/(\\w+)$': '<rootDir>/libs/client/src/$1.ts',

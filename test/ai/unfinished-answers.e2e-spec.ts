@@ -16,7 +16,8 @@ beforeAll(async () => {
     options: { agents: [{ id: 'routed', name: 'Routed', description: 'Has a router', router }] },
     providers: [
       scriptedSkill(model, 'chat'),
-      scriptedSkill(model, 'capped', { maxOutputTokens: 2, askUser: true }),
+      scriptedSkill(model, 'capped', { maxOutputTokens: 1, askUser: true }),
+      scriptedSkill(model, 'roomy', { maxOutputTokens: 4000 }),
       scriptedSkill(model, 'typed', { maxOutputTokens: 2, output: z.int() }),
       scriptedSkill(model, 'persistent', { durable: true, attempts: 2, backoffMs: 1 }),
       scriptedSkill(model, 'poems', { agent: 'routed', instructions: 'Poems', default: true }),
@@ -40,6 +41,7 @@ describe('an answer that is not whole', () => {
     ['chat', 'abort', /no complete answer/],
     ['chat', 'tool_calls', /no complete answer/],
     ['chat', null, /no complete answer/],
+    ['roomy', 'length', /token limit/],
     ['typed', null, /no complete answer/],
   ])('fails the %s skill after the finish reason %s', async (skill, finishReason, cause) => {
     model.script({ text: '12', finishReason });

@@ -26,6 +26,9 @@ const providers = [
   skill('job', (text) => sleep(20, text), { durable: true, timeLimitMs: 30_000 }),
   skill('held', (text) => release.opened.then(() => (runs.push(text), text))),
   skill('endless', (_text, task) => once(task.signal, 'abort')),
+  skill('busy', async function* () {
+    for (;;) yield sleep(1, '.');
+  }),
   skill('ask', (ms, task) => {
     if (task.answer) return (runs.push('answered'), 'thanks');
     return task.inputRequired('Well?', undefined, { deadline: new Date(Date.now() + Number(ms)) });
@@ -70,7 +73,7 @@ skipUnless(hasPostgres, describe)('on Postgres', () => {
   });
 
   describe('a locked task row', () => {
-    it('makes no statement wait, and its own writes go on afterwards', async () => {
+    it('makes no shared statement wait, and its own writes go on afterwards', async () => {
       const first = { skill: 'held', messageId: 'first', configuration: withWebhook() };
       const [held, endless] = [await agent.rpc.start('held', first), await agent.rpc.start('', { skill: 'endless' })];
       await webhook.received(() => true);
@@ -90,7 +93,7 @@ skipUnless(hasPostgres, describe)('on Postgres', () => {
         await agent.rpc.cancel((await agent.rpc.start('', { skill: 'endless' })).id);
         expect(
           await database.query(
-            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query NOT LIKE '%lock_timeout%'",
           ),
         ).toEqual([]);
       }
@@ -99,6 +102,26 @@ skipUnless(hasPostgres, describe)('on Postgres', () => {
       await Promise.all(blocked);
       expect(outputOf(await agent.rpc.untilState(held.id, TaskState.Completed))).toBe('held');
       expect(logs.filter((line) => line.includes('unavailable'))).toEqual([]);
+    });
+
+    it("holds up no other answer when it is the task's webhook that is locked", async () => {
+      const ask = () => agent.rpc.send('3600000', { skill: 'ask', configuration: withWebhook() });
+      const locked = await ask();
+      await other.query('BEGIN; SELECT FROM a2a.webhook FOR UPDATE');
+      const free = await ask();
+      const [blocked, answered] = [locked, free].map(({ id }) =>
+        agent.rpc.send('yes', { taskId: id, configuration: withWebhook() }),
+      );
+      expect([outputOf(await answered), runs]).toEqual(['thanks', ['answered']]);
+      await other.query('COMMIT');
+      expect(outputOf(await blocked)).toBe('thanks');
+    });
+
+    it("lets a cancel in between a busy run's slow commits", async () => {
+      await trigger('INSERT ON a2a.event', 'PERFORM pg_sleep(0.2)');
+      const { id } = await agent.rpc.start('', { skill: 'busy' });
+      await until(async () => outputOf(await agent.rpc.get(id)));
+      expect((await agent.rpc.cancel(id)).status.state).toBe(TaskState.Canceled);
     });
 
     it('does not keep the deadlines of other tasks from passing', async () => {

@@ -9,6 +9,7 @@ import { Queues } from '../../libs/server/src/storage/queues/queues.js';
 import { Cli } from '../cli/cli.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import {
+  createDatabase,
   createEmbeddedStorage,
   hasPgBouncer,
   hasPostgres,
@@ -144,6 +145,20 @@ skipUnless(hasPostgres, describe)('database.schema', () => {
       }
       expect(await schemasOf(database)).not.toContain('a2a');
     }));
+});
+
+skipUnless(hasPostgres, it)("database.schema refuses a schema that holds the application's tables", async () => {
+  const database = await createDatabase();
+  try {
+    await database.query(
+      'CREATE SCHEMA billing; CREATE TABLE billing.migration (id serial, timestamp bigint, name text)',
+    );
+    await expect(migrate({ url: database.url, schema: 'billing' })).rejects.toThrow(
+      'has other tables, such as "migration"',
+    );
+  } finally {
+    await database.remove();
+  }
 });
 
 it('database.schema works on the embedded database', async () => {

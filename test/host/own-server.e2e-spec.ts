@@ -34,7 +34,7 @@ function ownFastify(): FastifyAdapter {
 
 const PARSERS = {
   json: [express.json(), 'object'],
-  raw: [express.raw({ type: () => true }), 'bytes'],
+  raw: [express.raw({ type: '*/*' }), 'bytes'],
   text: [express.text({ type: '*/*' }), 'string'],
 } as const;
 
@@ -109,6 +109,17 @@ describe.each<[string, () => AbstractHttpAdapter, string]>([
     expect(await (await post('hi')).json()).toEqual({ kind });
     expect((await post('x'.repeat(200_000))).status).toBe(413);
   });
+});
+
+it("shows an Express app's own middleware the headers of an A2A request", async () => {
+  const seen: unknown[] = [];
+  const app = express().use((request, _response, next) => {
+    seen.push(request.is('json'), Number(request.headers['content-length']) > 0);
+    next();
+  });
+  const agent = await startApp({ adapter: new ExpressAdapter(app), providers: [skill('echo', (text) => text)] });
+  await agent.rpc.send('hi').finally(agent.close);
+  expect(seen).toEqual(['json', true]);
 });
 
 describe.each(Object.entries(PARSERS))('an Express app with express.%s() that listens by itself', (name, [parser]) => {

@@ -97,15 +97,11 @@ skipUnless(hasPostgres, describe)('signing keys', () => {
     expect(await signerOf(await start({ secret: SECRET }))).toBe(kid);
   });
 
-  it('hold deliveries back, saying why, when the secret is wrong', async () => {
+  it('stop the boot, saying why, when the secret is wrong or missing', async () => {
     const first = await start({ secret: OLD_SECRET });
     await signerOf(first);
     await first.close();
-    const agent = await start({ secret: SECRET });
-    await agent.rpc.send('hi', notifying(await receivers.start()));
-    const delivery = await until(
-      async () => (await agent.app.get(A2aService).listDeliveries({ state: 'retrying' }))[0],
-    );
-    expect(delivery.error).toContain('the `secret` option does not have');
+    for (const secret of [SECRET, undefined])
+      await expect(start({ secret })).rejects.toThrow('the `secret` option does not have');
   });
 });

@@ -20,6 +20,7 @@ import { succeedsWithin } from './concurrency/within.js';
 import { Database } from './storage/database/database.js';
 import { Observability } from './telemetry/telemetry.module.js';
 import { SETTINGS, type Settings } from './options/module.options.js';
+import { KeyStore } from './storage/secrets/key.store.js';
 import { Sealer } from './storage/secrets/sealer.js';
 import { Courier } from './webhooks/delivery/delivery.scheduler.js';
 import { WebhookSweeper } from './webhooks/delivery/webhook.sweeper.js';
@@ -45,6 +46,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly authenticator: Authenticator,
     private readonly database: Database,
     private readonly claim: AgentClaim,
+    private readonly keys: KeyStore,
     private readonly queues: Queues,
     private readonly membership: Membership,
     private readonly runner: TaskRunner,
@@ -105,6 +107,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     try {
       await this.database.open();
       await this.claim.assert();
+      await this.keys.assertReadable();
       await this.queues.open();
       await this.membership.start();
     } catch (error) {

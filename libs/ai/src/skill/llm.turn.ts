@@ -108,10 +108,12 @@ export class LlmTurn {
   }
 
   /** Only text can be used in part, and only where the skill has asked for a limit. Cut JSON may still parse. */
-  private assertUsable({ text, toolCalls, finishReason }: ModelReply): void {
+  private assertUsable({ text, toolCalls, finishReason, usage }: ModelReply): void {
     const cut = cutOf(finishReason);
     const isText = text !== '' && toolCalls.length === 0 && !this.equipment.format;
-    if (!cut || (finishReason === 'length' && isText && this.settings.maxOutputTokens)) return;
+    // A full context ends an answer in the same way, before it has reached that limit.
+    const isAtLimit = (usage?.outputTokens ?? Number.MAX_VALUE) >= (this.settings.maxOutputTokens ?? Infinity);
+    if (!cut || (finishReason === 'length' && isText && isAtLimit)) return;
     this.task.annotate({ finishReason });
     throw new SkillError(cut);
   }

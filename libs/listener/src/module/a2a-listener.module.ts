@@ -1,4 +1,5 @@
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { runBeforeApp } from '@a2a/http';
+import type { Server } from 'node:http';
 import { inspect } from 'node:util';
 import {
   Logger,
@@ -13,7 +14,6 @@ import {
   LISTENER_REGISTRATIONS,
   type ListenerRegistrations,
 } from '../../../client/src/module/listener-registrations.js';
-import { hideBodies, revealBody } from '../../../server/src/bindings/platform/hidden-body.js';
 import type { A2aListenerOptions } from '../listener.options.js';
 import { NotificationReceiver } from '../notification.receiver.js';
 import { NotificationRefusal } from '../notification.refusal.js';
@@ -53,11 +53,7 @@ export class A2aListenerModule implements OnModuleInit {
       async useFactory(adapterHost: HttpAdapterHost, ...injected) {
         const made = new NotificationReceiver(await useFactory(...injected), log);
         // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
-        const handle = (request: IncomingMessage, response: ServerResponse, next: () => void): void => {
-          revealBody(request);
-          made.handle(request, response, next);
-        };
-        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(handle));
+        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(made.handle));
         return made;
       },
     };
@@ -68,11 +64,7 @@ export class A2aListenerModule implements OnModuleInit {
     for (const handler of this.explorer.explore()) this.receiver.on(handler);
     const adapter = this.adapterHost.httpAdapter as AbstractHttpAdapter | null;
     if (adapter?.getType() !== 'express') return;
-    const paths = [this.receiver.settings.path, `${this.receiver.settings.path}/`];
-    hideBodies(
-      adapter.getHttpServer() as Server,
-      ({ method, url }) => method === 'POST' && paths.includes(url!.split('?', 1)[0]),
-    );
+    runBeforeApp(adapter.getHttpServer() as Server, this.receiver.handle);
   }
 }
 

@@ -19,7 +19,7 @@ interface Entry<Item, Result> {
 const MAX_ITEMS = 256;
 const MAX_BYTES = 8 * 2 ** 20;
 /** An item of more than this gains nothing from company, and would make its company wait. */
-const LARGE_BYTES = 2 * 2 ** 20;
+const LARGE_BYTES = 256 * 1024;
 const ALONE_AT_ONCE = 2;
 
 /** Gathers items while the previous batch is in flight and runs them as one. Nothing waits on a timer. */

@@ -40,7 +40,8 @@ export function ollamaRequestOf(request: CompletionRequest, contextTokens = CONT
   return {
     model,
     messages: messages.flatMap((message, index) => ollamaMessagesOf(message, messages.slice(0, index))),
-    tools,
+    // It has no tool_choice.
+    tools: request.tool_choice === 'none' ? undefined : tools,
     format: response_format && (response_format.json_schema?.schema ?? 'json'),
     think: think ?? (effort && (THINK[effort] ?? effort)),
     keep_alive,

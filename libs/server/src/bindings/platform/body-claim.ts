@@ -1,8 +1,8 @@
+import { runBeforeApp } from '@a2a/http';
 import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import type { IncomingMessage, Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
 import { keepShapesStable } from './express-shapes.js';
-import { hideBodies, revealBody } from './hidden-body.js';
 
 /** What the host's middleware and guards find on the request afterwards. */
 export interface ClaimedBody {
@@ -28,6 +28,8 @@ export interface FastifyRoutes {
   addHook(name: 'onRoute', hook: (route: FastifyRoute) => void): void;
 }
 
+const CLAIMED = Symbol('A2A claimed');
+
 const NO_BODY = {
   'content-type': undefined,
   'content-length': undefined,
@@ -44,7 +46,7 @@ export class BodyClaim {
     /** Never rejects. */
     private readonly read: (request: IncomingMessage) => Promise<ClaimedBody>,
   ) {
-    // As soon as there is a server, so that this comes before any body parser that main.ts adds.
+    // For a server other than Nest's own. It is added at once, to come before any body parser that main.ts adds.
     adapterHost.init$.subscribe(() => {
       const adapter = adapterHost.httpAdapter as AbstractHttpAdapter | null;
       if (adapter?.getType() === 'express') adapter.use(this.onExpress);
@@ -60,7 +62,7 @@ export class BodyClaim {
     if (adapter.getType() === 'express') {
       this.pattern = pathToRegexp(paths.map((path) => adapter.normalizePath(path))).regexp;
       const server = adapter.getHttpServer() as Server;
-      hideBodies(server, this.isClaimed);
+      runBeforeApp(server, this.onExpress);
       keepShapesStable(server, this.isClaimed);
       return;
     }
@@ -78,10 +80,9 @@ export class BodyClaim {
     method === 'POST' && this.pattern?.test(url!.includes('?') ? url!.split('?', 1)[0] : url!) === true;
 
   private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
-    revealBody(request);
-    if (!this.isClaimed(request)) return next();
+    if (CLAIMED in request || !this.isClaimed(request)) return next();
     void this.read(request).then((claimed) => {
-      Object.assign(request, claimed);
+      Object.assign(request, claimed, { [CLAIMED]: true });
       // The host's parser passes over a request without a type, or it would read the rest of one that was refused.
       if (!request.readableEnded) delete request.resume().headers['content-type'];
       next();

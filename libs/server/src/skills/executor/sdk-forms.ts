@@ -18,7 +18,9 @@ export interface SdkForms {
 }
 
 export async function sdkOf(version: SdkVersion): Promise<SdkForms> {
-  const [model, server] = await Promise.all([import('@a2a-js/sdk'), import('@a2a-js/sdk/server')]);
+  // One after the other, since Jest cannot link two imports at once that share a module.
+  const model = await import('@a2a-js/sdk');
+  const server = await import('@a2a-js/sdk/server');
   const newBus = (): Bus => new server.DefaultExecutionEventBus();
   const callContextOf = ({ caller, extensions }: TaskContext<object>): InstanceType<typeof server.ServerCallContext> =>
     new server.ServerCallContext({

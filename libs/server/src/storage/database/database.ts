@@ -6,7 +6,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { dataSourceFor, isMigrated, migrateServer } from './migrate.js';
-import { isPassingFailure } from './outage.js';
+import { isLockTimeout, isPassingFailure } from './outage.js';
 import { reachServer, sessionConfig, type PostgresServer } from './server.js';
 import { withBinaryTextArrays } from './text-arrays.js';
 
@@ -96,6 +96,7 @@ export class Database {
       return result;
     } catch (error) {
       if (!isPassingFailure(error)) throw error;
+      if (isLockTimeout(error)) throw A2aError.unavailable('The task store is locked. Try again shortly', error);
       const { message, code } = error as NodeJS.ErrnoException;
       if (!this.away && this.pool) this.logger.warn(`The database is unavailable: ${message || code}`);
       this.away = true;

@@ -1,6 +1,6 @@
 import { LATEST_SCHEMA_VERSION, runMigrations } from 'bullmq';
 import pg from 'pg';
-import { DataSource, MigrationExecutor } from 'typeorm';
+import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { databaseOptions, type DatabaseOptions } from '../../options/database.options.js';
 import { checked } from '../../options/schema-types.js';
 import { ENTITIES, MIGRATIONS } from './schema.js';
@@ -34,7 +34,8 @@ export async function migrateServer(server: PostgresServer): Promise<string[]> {
     await runner.query("SET LOCAL idle_in_transaction_session_timeout = '30s'");
     // Replicas that boot together queue here, and all but the first find nothing left to do.
     await runner.query("SELECT pg_advisory_xact_lock(hashtext('nest-a2a migrations'))");
-    if (!(await runner.hasSchema(tasks))) await runner.createSchema(tasks);
+    if (await runner.hasSchema(tasks)) await assertNotForeign(runner, tasks);
+    else await runner.createSchema(tasks);
     const executed = await new MigrationExecutor(dataSource, runner).executePendingMigrations();
     await runner.commitTransaction();
     await runMigrations((await runner.connect()) as pg.PoolClient, queues);
@@ -43,6 +44,16 @@ export async function migrateServer(server: PostgresServer): Promise<string[]> {
     await runner.release();
     await dataSource.destroy();
   }
+}
+
+async function assertNotForeign(runner: QueryRunner, schema: string): Promise<void> {
+  const tables = (await runner.query('SELECT tablename::text AS name FROM pg_tables WHERE schemaname = $1', [
+    schema,
+  ])) as { name: string }[];
+  if (tables.length === 0 || tables.some(({ name }) => name === 'installation')) return;
+  throw new Error(
+    `The schema "${schema}" has other tables, such as "${tables[0].name}". Set \`database.schema\` to a new name`,
+  );
 }
 
 /** Only reads, so a replica that has nothing to migrate takes no lock and needs no right to change the schema. */

@@ -26,7 +26,11 @@ export function wasCanceled(error: unknown): boolean {
   return cause instanceof pg.DatabaseError && cause.code === '57014';
 }
 
-/** The same, or `pg` gave up waiting. */
+export function isLockTimeout(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === '55P03';
+}
+
+/** Whether it was canceled, or `pg` gave up waiting. */
 export function tookTooLong(error: unknown): boolean {
   return wasCanceled(error) || ((error as Error).cause as Error | undefined)?.message === 'Query read timeout';
 }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { IsNull, Raw, type EntityManager } from 'typeorm';
+import { In, IsNull, Raw, type EntityManager } from 'typeorm';
 import { Batcher } from '../../concurrency/batcher.js';
 import { ExpiringCache } from '../../concurrency/expiring-cache.js';
 import { Database } from '../database/database.js';
@@ -44,6 +44,21 @@ export class KeyStore {
     this.supplied = signingKeys.map(suppliedKey);
     const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map((version) => formOf(version).algorithm)]);
     this.storedAlgorithms = [...needed].filter((algorithm) => !this.suppliedFor(algorithm));
+  }
+
+  /** A process that could not sign would take tasks and never notify anyone of them. */
+  async assertReadable(): Promise<void> {
+    const where = { algorithm: In(this.storedAlgorithms), expiresAt: IsNull() };
+    const rows = await this.database.orm((orm) => orm.findBy(SigningKeyEntity, where));
+    try {
+      for (const { privateKey } of rows) this.box.open(privateKey);
+    } catch (cause) {
+      throw new Error(
+        'The stored signing keys were encrypted with a secret that the `secret` option does not have. Add that secret, ' +
+          'or give this service its own `database.schema`. If the secret is lost, delete the rows of the table signing_key',
+        { cause },
+      );
+    }
   }
 
   /** The key to sign with now. It is made on first use. */

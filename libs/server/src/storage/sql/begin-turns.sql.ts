@@ -1,6 +1,6 @@
 import type { Statement } from '../database/database.js';
 import { ENQUEUE_MARGIN, IS_WAITING, notify, watchedAlsoBy, writeUnlocked } from './fragments.js';
-import { putWebhooks } from './put-webhooks.sql.js';
+import { putWebhooks, WEBHOOKS_ARE_FREE } from './put-webhooks.sql.js';
 
 /** Files a waiting task's turn away and begins the next with an answer. Of two answers to one question, one wins. */
 export const beginTurns: Statement = {
@@ -14,6 +14,7 @@ export const beginTurns: Statement = {
         ORDER BY key, epoch DESC, n
       ) firsts`,
     condition: `t.epoch = item.epoch AND t.${IS_WAITING}`,
+    alsoFree: WEBHOOKS_ARE_FREE,
     writes: `
     filed AS (
       INSERT INTO a2a.turn (task_key, turn, first_seq, ended_at, digest, request, message, artifacts, reply)

@@ -1,3 +1,5 @@
+import type { Statement } from '../database/database.js';
+
 export const CHANNEL = 'a2a_task';
 
 export const IS_ACTIVE = "state IN ('TASK_STATE_SUBMITTED', 'TASK_STATE_WORKING')";
@@ -23,27 +25,44 @@ interface RowWrite {
   table?: string;
   /** What row `t` must meet for its `item` to count. */
   condition: string;
+  /** Whether the other rows that an `item` writes to are free. It must lock them without waiting. */
+  alsoFree?: string;
   /** Common table expressions. They find the items that count in `accepted`, with their rows locked. */
   writes: string;
   /** A query of the items that were written, each with its `n`. */
   result: string;
 }
 
+const SKIP_LOCKED = 'FOR NO KEY UPDATE SKIP LOCKED /* the row */';
+
 /**
  * A statement that many items share, and that waits for no row: one that somebody has locked would hold up the others.
  * Its item is left out, and its position is returned as `locked`.
  */
-export function writeUnlocked({ items, table = 'a2a.task', condition, writes, result }: RowWrite): string {
+export function writeUnlocked({
+  items,
+  table = 'a2a.task',
+  condition,
+  alsoFree = 'true',
+  writes,
+  result,
+}: RowWrite): string {
   const row = `FROM ${table} t WHERE t.key = item.key AND ${condition}`;
   return `
     WITH judged AS MATERIALIZED (
-      SELECT item.*, coalesce((SELECT true ${row} FOR NO KEY UPDATE SKIP LOCKED), (SELECT false ${row})) AS is_free
+      SELECT item.*, coalesce((SELECT ${alsoFree} ${row} ${SKIP_LOCKED}), (SELECT false ${row})) AS is_free
       FROM (SELECT * FROM ${items}) item
     ),
     accepted AS NOT MATERIALIZED (SELECT * FROM judged WHERE is_free),
     ${writes}
     SELECT result.*, skipped.n::int AS locked
     FROM (${result}) result FULL JOIN (SELECT n FROM judged WHERE NOT is_free) skipped ON false`;
+}
+
+/** The same statement, but it queues briefly for each row, and fails if that is not enough. */
+export function queueingForLocks({ name, text }: Statement): Statement {
+  const queueing = "AND set_config('lock_timeout', '500ms', true) IS NOT NULL FOR NO KEY UPDATE";
+  return { name: `${name}_queueing`, text: text.replace(SKIP_LOCKED, queueing) };
 }
 
 /** The time since `since` by the database's clock, which is the only one that can be compared with it. */

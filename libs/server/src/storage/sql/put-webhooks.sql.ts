@@ -28,3 +28,8 @@ export const putWebhooks = (items: string): string => `
         issuer = excluded.issuer, secrets = excluded.secrets,
         attempts = 0, error = NULL, failing_since = NULL, due_at = NULL, stopped_seq = NULL
     )`;
+
+/** Locks the webhooks that `putWebhooks` may change for an `item`, and says whether it got them all. */
+export const WEBHOOKS_ARE_FREE = `item.webhook IS NULL OR
+        (SELECT count(*) FROM (SELECT FROM a2a.webhook w WHERE w.task_key = item.key FOR UPDATE SKIP LOCKED) free) =
+        (SELECT count(*) FROM a2a.webhook w WHERE w.task_key = item.key)`;

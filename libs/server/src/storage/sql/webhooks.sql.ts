@@ -1,6 +1,6 @@
 import type { Statement } from '../database/database.js';
-import { IS_ACTIVE, IS_WAITING, msSince, writeUnlocked } from './fragments.js';
-import { putWebhooks } from './put-webhooks.sql.js';
+import { IS_ACTIVE, IS_WAITING, msSince, queueingForLocks, writeUnlocked } from './fragments.js';
+import { putWebhooks, WEBHOOKS_ARE_FREE } from './put-webhooks.sql.js';
 import { ofAgents } from './scope.sql.js';
 
 export const SWEEP_PAGE = 5000;
@@ -21,6 +21,7 @@ export const addWebhooks: Statement = {
   text: writeUnlocked({
     items: 'unnest($1::uuid[], $2::text[], $3::text[]) WITH ORDINALITY AS given (key, id, webhook, n)',
     condition: 'true',
+    alsoFree: WEBHOOKS_ARE_FREE,
     writes: `
     fitting AS (
       SELECT * FROM (
@@ -36,6 +37,8 @@ export const addWebhooks: Statement = {
     result: 'SELECT n::int FROM fitting',
   }),
 };
+
+export const addWebhooksQueueing = queueingForLocks(addWebhooks);
 
 /** Gives process $2 those webhooks of some tasks that should be moving. Those of agents other than $3 need another service's secret. */
 export const claimWebhooks: Statement = {

@@ -13,6 +13,7 @@ import { beginTurns } from '../sql/begin-turns.sql.js';
 import { claimTasks } from '../sql/claim-tasks.sql.js';
 import { createTasks, createTasksWithWebhooks } from '../sql/create-tasks.sql.js';
 import { endTasks } from '../sql/end-tasks.sql.js';
+import { queueingForLocks } from '../sql/fragments.js';
 import { releaseTasks } from '../sql/release-tasks.sql.js';
 import { watchTasks } from '../sql/watch-tasks.sql.js';
 import { recordOf, type Claim, type TaskHead, type TaskRecord, type TaskRow } from './task-record.js';
@@ -54,16 +55,16 @@ export class TaskWriter {
       this.activities.run({ kind: 'commit', statement: 'create', size: turns.length }, () => this.createAll(turns)),
     ({ message, input = '' }) => message.length + input.length,
   );
-  private readonly appends = new RowWriter<TaskWrite, Written>(
-    (writes: TaskWrite[]) =>
+  private readonly appends = new RowWriter<TaskWrite, Written>({
+    run: (writes) =>
       this.activities.run({ kind: 'commit', statement: 'append', size: writes.length }, () => this.appendAll(writes)),
-    ({ size }) => size,
-  );
-  private readonly answers = this.writerOf<Written>(beginTurns, () => this.process.id);
-  private readonly endings = this.writerOf<Written & { seq: number }>(endTasks);
-  private readonly claims = this.writerOf<TaskRow & Claim>(claimTasks, () => this.process.id);
-  private readonly watches = this.writerOf(watchTasks, () => this.process.id);
-  private readonly releases = this.writerOf<TaskHead>(releaseTasks);
+    bytesOf: ({ size }) => size,
+  });
+  private readonly answers = this.writerOf<Written>(beginTurns, { byProcess: true });
+  private readonly endings = this.writerOf<Written & { seq: number }>(endTasks, { queues: true });
+  private readonly claims = this.writerOf<TaskRow & Claim>(claimTasks, { byProcess: true });
+  private readonly watches = this.writerOf(watchTasks, { byProcess: true, queues: true });
+  private readonly releases = this.writerOf<TaskHead>(releaseTasks, {});
 
   constructor(
     private readonly database: Database,
@@ -177,12 +178,20 @@ export class TaskWriter {
     return this.database.query(append, values);
   }
 
-  /** For a statement that takes one array per column, and then any values that the whole batch shares. */
-  private writerOf<Row extends object>(statement: Statement, ...shared: (() => unknown)[]): RowWriter<unknown[], Row> {
-    return new RowWriter<unknown[], Row>(
-      (rows) => this.database.query(statement, [...columnsOf(rows), ...shared.map((get) => get())]),
-      (row) => row.reduce((bytes: number, value) => bytes + (typeof value === 'string' ? value.length : 0), 0),
-    );
+  /** For a statement that takes one array per column, and then this process's id if it is `byProcess`. */
+  private writerOf<Row extends object>(
+    statement: Statement,
+    { byProcess = false, queues = false },
+  ): RowWriter<unknown[], Row> {
+    const runOf =
+      (chosen: Statement) =>
+      (rows: unknown[][]): Promise<RowResult<Row>[]> =>
+        this.database.query(chosen, byProcess ? [...columnsOf(rows), this.process.id] : columnsOf(rows));
+    return new RowWriter({
+      run: runOf(statement),
+      runQueueing: queues ? runOf(queueingForLocks(statement)) : undefined,
+      bytesOf: (row) => row.reduce((bytes: number, value) => bytes + (typeof value === 'string' ? value.length : 0), 0),
+    });
   }
 
   private announce(task: TaskHead, seq: number, status: TaskStatus, { pushed }: Written): void {

@@ -1,13 +1,13 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Database } from '../database/database.js';
+import { Database, type Statement } from '../database/database.js';
 import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { columnsOf, statementBatcher } from '../database/batching.js';
 import { ProcessIdentity } from '../process-identity.js';
-import { RowWriter } from '../database/row-writer.js';
+import { RowWriter, type RowResult } from '../database/row-writer.js';
 import { WebhookEntity, type Webhook } from '../entities/webhook.entity.js';
-import { addWebhooks, claimWebhooks, saveCursors } from '../sql/webhooks.sql.js';
+import { addWebhooks, addWebhooksQueueing, claimWebhooks, saveCursors } from '../sql/webhooks.sql.js';
 
 export type Cursor = Pick<WebhookEntity, 'deliveredSeq' | 'pendingSeq' | 'unsent' | 'attempts'>;
 
@@ -32,14 +32,15 @@ const AFRESH = { attempts: 0, error: null, failingSince: null, dueAt: null, stop
 /** Every write to a webhook. Those on a notification's path are shared with other webhooks. */
 @Injectable()
 export class WebhookStore {
-  private readonly additions = new RowWriter((rows: unknown[][]) =>
-    this.database.query(addWebhooks, [...columnsOf(rows), this.settings.push.configsPerTask]),
-  );
+  private readonly additions = new RowWriter<unknown[]>({
+    run: (rows) => this.addAll(addWebhooks, rows),
+    runQueueing: (rows) => this.addAll(addWebhooksQueueing, rows),
+  });
   private readonly claims = statementBatcher((taskKeys: string[]) => this.claimAll(taskKeys));
-  private readonly saves = new RowWriter<unknown[], { finished: boolean }>(
-    (rows) => this.database.query(saveCursors, columnsOf(rows)),
-    (row) => (row[5] as string | null)?.length ?? 0,
-  );
+  private readonly saves = new RowWriter<unknown[], { finished: boolean }>({
+    run: (rows) => this.database.query(saveCursors, columnsOf(rows)),
+    bytesOf: (row) => (row[5] as string | null)?.length ?? 0,
+  });
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -100,6 +101,10 @@ export class WebhookStore {
 
   async remove(where: { taskKey: string; id: string }): Promise<void> {
     await this.database.orm((orm) => orm.delete(WebhookEntity, where));
+  }
+
+  private addAll(statement: Statement, rows: unknown[][]): Promise<RowResult<object>[]> {
+    return this.database.query(statement, [...columnsOf(rows), this.settings.push.configsPerTask]);
   }
 
   private async claimAll(taskKeys: string[]): Promise<HeldWebhook[][]> {

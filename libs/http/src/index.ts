@@ -1,0 +1,1 @@
+export { runBeforeApp, type Middleware } from './before-app.js';
