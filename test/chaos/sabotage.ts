@@ -4,13 +4,13 @@ import { join } from 'node:path';
 /** Edits to the built product, each of which takes one guarantee's mechanism away. */
 export const SABOTAGE = {
   fencing: [
-    ['store/sql/append.sql.js', 't.epoch = item.epoch AND t.seq = item.previous_seq', 'true'],
+    ['storage/sql/append.sql.js', 't.epoch = item.epoch AND t.seq = item.previous_seq', 'true'],
     // The log's primary key is a second fence.
-    ['store/sql/append.sql.js', 'OR watched_by IS NOT NULL)', 'OR watched_by IS NOT NULL) ON CONFLICT DO NOTHING'],
+    ['storage/sql/append.sql.js', 'OR watched_by IS NOT NULL)', 'OR watched_by IS NOT NULL) ON CONFLICT DO NOTHING'],
     // A run that hears of its new epoch in time has no need of a fence.
-    ['runs/task-run.js', 'stop(kind) {', 'stop(kind) { return;'],
+    ['engine/runs/task-run.js', 'stop(kind) {', 'stop(kind) { return;'],
   ],
-  sweep: [['cluster/sweeper.js', 'async sweep() {', 'async sweep() { return;']],
+  sweep: [['engine/recovery/task.sweeper.js', 'async sweep() {', 'async sweep() { return;']],
 } satisfies Record<string, [file: string, sound: string, broken: string][]>;
 
 export type SabotageName = keyof typeof SABOTAGE;

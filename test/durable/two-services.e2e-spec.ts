@@ -2,7 +2,7 @@ import { TaskState } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, migrate, type A2aModuleOptions } from 'nest-a2a';
 import { Housekeeper } from '../../libs/server/src/engine/retention/housekeeper.js';
-import { Sweeper } from '../../libs/server/src/engine/recovery/task.sweeper.js';
+import { TaskSweeper } from '../../libs/server/src/engine/recovery/task.sweeper.js';
 import type { Routine } from '../../libs/server/src/concurrency/routine.js';
 import { WebhookSweeper } from '../../libs/server/src/webhooks/delivery/webhook.sweeper.js';
 import { Queues } from '../../libs/server/src/storage/queues/queues.js';
@@ -194,7 +194,7 @@ skipUnless(hasPostgres, describe)('two services in one schema', () => {
       const before = await stored();
 
       const billing = await start(service('Billing', { retention: { endedMs: 1, waitingMs: 1, eventsMs: 1 } }));
-      for (const part of [Housekeeper, Sweeper, WebhookSweeper]) await oneRoundOf(billing.app.get(part).routine);
+      for (const part of [Housekeeper, TaskSweeper, WebhookSweeper]) await oneRoundOf(billing.app.get(part).routine);
       const a2a = billing.app.get(A2aService);
       expect(await a2a.deleteCallerData('ada')).toBe(0);
       expect([await a2a.listDeliveries(), await a2a.retryDelivery(waiting.id)]).toEqual([[], false]);

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { A2aService, type A2aModuleOptions } from 'nest-a2a';
 import { generateKeyPairSync } from 'node:crypto';
 import { skill, startApp, type TestApp } from '../support/app.js';
-import { createDatabase, hasPostgres, RpcCaller, skipUnless, until, type TestDatabase } from '../support/index.js';
+import { createDatabase, hasPostgres, RpcCaller, skipUnless, type TestDatabase } from '../support/index.js';
 import { keysOf, notifying, Receivers, verified } from './receiver.js';
 import { SKILLS } from './skills.js';
 

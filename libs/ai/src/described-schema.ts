@@ -1,6 +1,6 @@
 import type { FieldViolation } from '@a2a/protocol';
+import { compileSchema, isSchema, jsonSchemaCheck, type CompiledSchema } from '@a2a/server';
 import type { Schema } from 'nest-a2a';
-import { compileSchema, isSchema, jsonSchemaCheck, type CompiledSchema } from '../../server/src/skills/input/schema.js';
 
 /** A schema that can be shown to a model as well as checked. */
 export type DescribedSchema = Required<Omit<CompiledSchema, 'hasCustomChecks'>>;

@@ -1,7 +1,7 @@
+import { checked, text, timerMs } from '@a2a/server';
 import { Logger } from '@nestjs/common';
 import type { RoutingRequest, SkillRouter } from 'nest-a2a';
 import { z } from 'zod';
-import { checked, text, timerMs } from '../../server/src/options/schema-types.js';
 import { describedSchema } from './described-schema.js';
 import { cutOf } from './models/finish-reason.js';
 import { ModelFailure } from './models/model.failure.js';

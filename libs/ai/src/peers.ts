@@ -1,4 +1,4 @@
-import { importWithPeers } from '../../server/src/options/optional-peers.js';
+import { importWithPeers } from '@a2a/server';
 
 const MAJOR_VERSIONS = { ai: 6, '@ai-sdk/openai-compatible': 2, '@modelcontextprotocol/sdk': 1 };
 

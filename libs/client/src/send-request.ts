@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import type { AgentCard, PushConfig, SendMessageRequest } from '@a2a/protocol';
+import { randomUUID } from 'node:crypto';
 import type { CallOptions, MessageInput, SendOptions } from './client.options.js';
 
 /** Builds a send once the card is known. Every request that it builds carries the same message id. */

@@ -1,16 +1,19 @@
 import { dialectFor, DIALECTS, isStreaming } from '@a2a/protocol';
 import {
+  callerErrorOf,
+  drained,
+  extensionsIn,
+  RecordedResponse,
+  type OwnPortBinding,
+  type Reply,
+  type StreamReply,
+} from '@a2a/server';
+import {
   Metadata,
   type sendUnaryData,
   type ServerWritableStream,
   type UntypedServiceImplementation,
 } from '@grpc/grpc-js';
-import { callerErrorOf } from '../../server/src/bindings/caller-error.js';
-import type { Reply, StreamReply } from '../../server/src/bindings/dispatcher.js';
-import { drained } from '../../server/src/bindings/http/drained.js';
-import type { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
-import { extensionsIn } from '../../server/src/bindings/service-parameters.js';
-import { RecordedResponse } from '../../server/src/skills/enhancers/recorded-response.js';
 import { GrpcRequest, type GrpcCall } from './grpc-request.js';
 import { grpcStatusOf } from './grpc-status.js';
 import { METHODS, type Method } from './methods.js';

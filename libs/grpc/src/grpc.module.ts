@@ -1,5 +1,5 @@
+import { checked } from '@a2a/server';
 import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata } from '@nestjs/common';
-import { checked } from '../../server/src/options/schema-types.js';
 import { GRPC_SETTINGS, grpcOptions, type A2aGrpcOptions } from './grpc.options.js';
 import { GrpcServer } from './grpc.server.js';
 

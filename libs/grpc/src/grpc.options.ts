@@ -1,5 +1,5 @@
+import { text } from '@a2a/server';
 import { z } from 'zod';
-import { text } from '../../server/src/options/schema-types.js';
 
 const pem = z.union(
   [text, z.custom<Uint8Array>((value) => ArrayBuffer.isView(value))],

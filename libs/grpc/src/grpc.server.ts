@@ -1,10 +1,9 @@
+import { importWithPeers, OwnPortBinding } from '@a2a/server';
 import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
 import { isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
-import { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
-import { importWithPeers } from '../../server/src/options/optional-peers.js';
 import { GRPC_SETTINGS, type GrpcSettings } from './grpc.options.js';
-import type { Listener } from './serve.js';
+import type { RunningServer } from './serve.js';
 
 const PEERS = { '@grpc/grpc-js': 1, '@bufbuild/protobuf': 2 };
 const ANY_HOST = ['0.0.0.0', '::'];
@@ -12,7 +11,7 @@ const ANY_HOST = ['0.0.0.0', '::'];
 /** Listens from the application's start to its end, and puts its address on the cards. */
 @Injectable()
 export class GrpcServer implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private listener?: Listener;
+  private running?: RunningServer;
 
   constructor(
     @Inject(GRPC_SETTINGS) private readonly settings: GrpcSettings,
@@ -24,10 +23,10 @@ export class GrpcServer implements OnApplicationBootstrap, BeforeApplicationShut
   async onApplicationBootstrap(): Promise<void> {
     if (this.engine.settings.role === 'worker') return;
     const { host, port, tls, publicAddress } = this.settings;
-    const { listen } = await importWithPeers('nest-a2a/grpc', PEERS, () => import('./serve.js'));
-    const listener = (this.listener = await listen(this.engine, addressOf(host, port), tls));
+    const { serve } = await importWithPeers('nest-a2a/grpc', PEERS, () => import('./serve.js'));
+    const running = (this.running = await serve(this.engine, addressOf(host, port), tls));
     this.engine.interfaces.elsewhere.add((mountUrl) => ({
-      url: publicAddress ?? addressOf(this.hostFor(mountUrl), listener.port),
+      url: publicAddress ?? addressOf(this.hostFor(mountUrl), running.port),
       protocolBinding: 'GRPC',
       protocolVersion: '1.0',
     }));
@@ -35,7 +34,7 @@ export class GrpcServer implements OnApplicationBootstrap, BeforeApplicationShut
 
   /** By now the engine has ended every stream, and it still reads the store for the calls in flight. */
   async beforeApplicationShutdown(): Promise<void> {
-    await this.listener?.close();
+    await this.running?.close();
   }
 
   private hostFor(mountUrl: string | undefined): string {

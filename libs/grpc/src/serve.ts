@@ -1,19 +1,18 @@
+import { succeedsWithin, type OwnPortBinding } from '@a2a/server';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
 import { promisify } from 'node:util';
-import type { OwnPortBinding } from '../../server/src/bindings/own-port-binding.js';
-import { succeedsWithin } from '../../server/src/concurrency/within.js';
 import { GrpcHandlers } from './grpc.handlers.js';
 import type { GrpcSettings } from './grpc.options.js';
 import { SERVICE } from './methods.js';
 
 const FLUSH_MS = 300;
 
-export interface Listener {
+export interface RunningServer {
   port: number;
   close(): Promise<void>;
 }
 
-export async function listen(engine: OwnPortBinding, address: string, tls: GrpcSettings['tls']): Promise<Listener> {
+export async function serve(engine: OwnPortBinding, address: string, tls: GrpcSettings['tls']): Promise<RunningServer> {
   const server = new Server({
     'grpc.max_receive_message_length': engine.settings.limits.bodyBytes,
     'grpc.keepalive_time_ms': engine.settings.keepAliveMs,

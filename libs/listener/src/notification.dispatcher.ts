@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import type { TaskState } from '@a2a/protocol';
+import { hash } from 'node:crypto';
 import { NotificationRefusal } from './notification.refusal.js';
 import type { HandledStore } from './repeats/handled.store.js';
 import type { TaskNotification } from './task-notification.js';

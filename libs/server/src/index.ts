@@ -4,6 +4,7 @@ export {
   isActive,
   isTerminal,
   isWaiting,
+  TaskFold,
   TaskState,
   textOf,
   type A2aErrorReason,
@@ -23,7 +24,7 @@ export {
 } from '@a2a/protocol';
 export { A2aModule, type A2aModuleAsyncOptions } from './a2a.module.js';
 export type { A2aFeatureAsyncOptions, A2aFeatureOptions } from './agents/feature.module.js';
-export type { Caller, Identity } from './auth/caller.js';
+export type { Caller, Identity } from './options/caller.js';
 export type { ConsoleOptions, OperatorCheck } from './options/console.options.js';
 export { migrate } from './storage/database/migrate.js';
 export { A2aHealthController } from './health/a2a-health.controller.js';

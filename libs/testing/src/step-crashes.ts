@@ -1,9 +1,6 @@
+import { AgentRegistry, TaskReader, TaskRecovery, TaskRunner } from '@a2a/server';
 import type { INestApplicationContext } from '@nestjs/common';
 import type { Step, TaskContext } from 'nest-a2a';
-import { AgentRegistry } from '../../server/src/agents/agent.registry.js';
-import { TaskRecovery } from '../../server/src/engine/runs/task-recovery.js';
-import { TaskRunner } from '../../server/src/engine/runs/task.runner.js';
-import { TaskReader } from '../../server/src/storage/tasks/task.reader.js';
 
 export interface Crash {
   step: string;

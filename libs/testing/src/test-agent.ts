@@ -1,4 +1,16 @@
 import { textOfArtifacts, type StreamResponse, type Task } from '@a2a/protocol';
+import {
+  AgentRegistry,
+  asJson,
+  BindingSettings,
+  callerOf,
+  databaseOptions,
+  Engine,
+  EngineSettings,
+  StorageSettings,
+  TaskService,
+  WebhookSettings,
+} from '@a2a/server';
 import type { INestApplicationContext } from '@nestjs/common';
 import {
   A2aService,
@@ -8,13 +20,6 @@ import {
   type SendOptions,
   type TaskClient,
 } from 'nest-a2a';
-import { AgentRegistry } from '../../server/src/agents/agent.registry.js';
-import { callerOf } from '../../server/src/auth/caller.js';
-import { Lifecycle } from '../../server/src/lifecycle.js';
-import { databaseOptions } from '../../server/src/options/database.options.js';
-import { SETTINGS, type Settings } from '../../server/src/options/module.options.js';
-import { asJson } from '../../server/src/skills/content.js';
-import { TaskService } from '../../server/src/engine/intake/task.service.js';
 import { StepCrashes } from './step-crashes.js';
 
 export interface TestAgentOptions {
@@ -44,17 +49,17 @@ export class TestAgent {
 
   /** Takes a compiled module that has not been initialized. Whatever database and Redis it names are left untouched. */
   static async start(app: INestApplicationContext, options: TestAgentOptions = {}): Promise<TestAgent> {
-    if (app.get(Lifecycle).phase !== 'starting') {
+    if (app.get(Engine).phase !== 'starting') {
       throw new Error('TestAgent.start() must come in place of init(), so that it can choose the database');
     }
-    const isolated: Partial<Settings> = {
+    Object.assign(app.get(StorageSettings), {
       database: databaseOptions.parse({ embedded: 'memory://' }),
       redis: false,
-      // A worker runs every kind of skill, and serves no endpoint.
-      role: 'worker',
-      shutdownGraceMs: 0,
-    };
-    Object.assign(app.get<Settings>(SETTINGS), isolated);
+    });
+    Object.assign(app.get(EngineSettings), { shutdownGraceMs: 0 });
+    // A worker runs every kind of skill, and serves no endpoint.
+    for (const settings of [StorageSettings, EngineSettings, WebhookSettings, BindingSettings])
+      app.get<{ role: string }>(settings).role = 'worker';
     return new TestAgent(await app.init(), options);
   }
 

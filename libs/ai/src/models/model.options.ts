@@ -1,5 +1,5 @@
+import { count, httpUrl, text } from '@a2a/server';
 import { z } from 'zod';
-import { count, httpUrl, text } from '../../../server/src/options/schema-types.js';
 
 /** A language model from any of the AI SDK's providers. */
 export interface ModelObject {

@@ -1,5 +1,5 @@
 import { A2aError } from '@a2a/protocol';
-import { valueOf, type Verdict } from '../../../server/src/skills/input/schema.js';
+import { valueOf, type Verdict } from '@a2a/server';
 import type { DescribedSchema } from '../described-schema.js';
 
 /** Providers that cannot enforce a format still follow one that the instructions give. */

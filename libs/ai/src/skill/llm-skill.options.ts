@@ -1,10 +1,8 @@
 import { isJsonObject } from '@a2a/protocol';
+import { callable, count, isSchema, skillOptions, text } from '@a2a/server';
 import type { Type } from '@nestjs/common';
 import type { Schema, TaskContext } from 'nest-a2a';
 import { z } from 'zod';
-import { callable, count, text } from '../../../server/src/options/schema-types.js';
-import { isSchema } from '../../../server/src/skills/input/schema.js';
-import { skillOptions } from '../../../server/src/skills/skill.options.js';
 import { callOptions, modelOptions } from '../models/model.options.js';
 import { mcpServerOptions } from '../tools/mcp/mcp-server.options.js';
 

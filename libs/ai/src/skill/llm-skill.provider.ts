@@ -1,6 +1,6 @@
+import { checked } from '@a2a/server';
 import type { FactoryProvider } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
-import { checked } from '../../../server/src/options/schema-types.js';
 import { llmSkillOptions, type LlmSkillOptions } from './llm-skill.options.js';
 import { LlmSkill } from './llm.skill.js';
 

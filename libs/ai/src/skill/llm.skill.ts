@@ -1,7 +1,7 @@
+import { skillOptions } from '@a2a/server';
 import { Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
 import { SkillDefinition, type SkillOptions, type TaskContext } from 'nest-a2a';
-import { skillOptions } from '../../../server/src/skills/skill.options.js';
 import { describedSchema } from '../described-schema.js';
 import { logLabelOf } from '../log-label.js';
 import { ModelFailure } from '../models/model.failure.js';

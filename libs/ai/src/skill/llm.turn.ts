@@ -49,7 +49,7 @@ export class LlmTurn {
   async run(): Promise<unknown> {
     const { maxModelCalls } = this.settings;
     await this.prepare();
-    this.hear();
+    this.addAnswer();
     for (;;) {
       const reply = await this.callModel(this.modelCalls + 1 >= maxModelCalls);
       if (reply.toolCalls.length === 0) return this.conclude(reply);
@@ -70,7 +70,7 @@ export class LlmTurn {
     this.toolbox = await Toolbox.of(sources, task, maxToolResultCharacters);
   }
 
-  private hear(): void {
+  private addAnswer(): void {
     const message = userMessageOf(this.task.message.parts, this.equipment.model.takesUrl);
     const { questions = [] } = this.state;
     const text = typeof message.content === 'string' ? message.content : undefined;

@@ -1,7 +1,7 @@
+import { serializerOptionsOn } from '@a2a/server';
 import type { Type } from '@nestjs/common';
 import { MetadataScanner, type ModuleRef } from '@nestjs/core';
 import { SkillError } from 'nest-a2a';
-import { serializerOptionsOn } from '../../../server/src/skills/serializer-options.js';
 import { describedSchema, problemsOf } from '../described-schema.js';
 import { AGENT_TOOL, type ToolOptions } from './agent-tool.decorator.js';
 import { NO_INPUT, type Tool, type ToolSource } from './tool.js';

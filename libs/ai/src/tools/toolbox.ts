@@ -1,6 +1,6 @@
+import { publicMessageOf } from '@a2a/server';
 import { Logger } from '@nestjs/common';
 import type { Step, TaskContext } from 'nest-a2a';
-import { publicMessageOf } from '../../../server/src/skills/skill.error.js';
 import { logLabelOf } from '../log-label.js';
 import type { ToolCall } from '../models/model.js';
 import { clipped } from '../prompt/content.js';

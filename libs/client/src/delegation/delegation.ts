@@ -7,8 +7,8 @@ import type { DelegateOptions, RemoteAgent, RemoteQuestion, RemoteReply } from '
 import { OutputRelay } from './output-relay.js';
 import { answeredQuestion, relayQuestion } from './relayed-question.js';
 import { remoteContextOf } from './remote-context.js';
-import { RemoteTask } from './remote-task.js';
 import { RemoteTaskError } from './remote-task.error.js';
+import { RemoteTask } from './remote-task.js';
 import { skipStep, unlessSkipped } from './stored-step.js';
 
 /** One named delegation in one run: the first message, and a further round for each question that is answered. */

@@ -1,6 +1,6 @@
-import { setMaxListeners } from 'node:events';
 import { isTerminal, TaskState, type SendMessageResponse, type StreamResponse, type Task } from '@a2a/protocol';
 import type { TaskAborted, TaskContext } from 'nest-a2a';
+import { setMaxListeners } from 'node:events';
 import { A2aClientError } from '../client.error.js';
 import type { MessageInput, SendOptions } from '../client.options.js';
 import { callOptionsOf } from '../send-request.js';

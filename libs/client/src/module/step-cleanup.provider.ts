@@ -1,5 +1,5 @@
+import type { StepCleanup } from '@a2a/server';
 import type { FactoryProvider } from '@nestjs/common';
-import type { StepCleanup } from '../../../server/src/engine/runs/step-cleaner.js';
 import type { Acceptance } from '../delegation/delegation.types.js';
 import { ACCEPTANCE_STEP, cancelAccepted } from '../delegation/remote-cleanup.js';
 import { RemoteAgents } from './remote-agents.js';

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { withdrawalOf, type Artifact, type ArtifactChange, type Part, type Task, type TaskChange } from '@a2a/protocol';
+import { isDeepStrictEqual } from 'node:util';
 
 /** The changes that bring a reader who holds `seen` up to `current`, repeating nothing that it has. */
 export function changesBetween(seen: Task, current: Task): TaskChange[] {

@@ -1,6 +1,5 @@
+import { LISTENER_REGISTRATIONS, type ListenerRegistrations } from '@a2a/client';
 import { runBeforeApp } from '@a2a/http';
-import type { Server } from 'node:http';
-import { inspect } from 'node:util';
 import {
   Logger,
   Module,
@@ -10,10 +9,8 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { DiscoveryModule, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
-import {
-  LISTENER_REGISTRATIONS,
-  type ListenerRegistrations,
-} from '../../../client/src/module/listener-registrations.js';
+import type { Server } from 'node:http';
+import { inspect } from 'node:util';
 import type { A2aListenerOptions } from '../listener.options.js';
 import { NotificationReceiver } from '../notification.receiver.js';
 import { NotificationRefusal } from '../notification.refusal.js';

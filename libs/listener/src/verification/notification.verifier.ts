@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
 import { AGENT_URN, parseJson, readEvent, type StreamResponse } from '@a2a/protocol';
 import { decodeJwt, type JWTPayload } from 'jose';
+import { hash } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
 import { settingsOf, type A2aListenerOptions, type ListenerSettings } from '../listener.options.js';
 import { NotificationRefusal } from '../notification.refusal.js';
 import { TaskNotification } from '../task-notification.js';

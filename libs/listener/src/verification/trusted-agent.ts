@@ -1,7 +1,7 @@
-import { hash, timingSafeEqual } from 'node:crypto';
+import { CardCache } from '@a2a/client';
 import { AGENT_URN, ISSUER_EXTENSION } from '@a2a/protocol';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload } from 'jose';
-import { CardCache } from '../../../client/src/cards/card.cache.js';
+import { hash, timingSafeEqual } from 'node:crypto';
 import type { TrustedAgentOptions } from '../listener.options.js';
 import { NotificationRefusal } from '../notification.refusal.js';
 

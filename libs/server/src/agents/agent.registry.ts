@@ -1,8 +1,7 @@
 import { A2aError } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import type { AgentSettings } from '../options/agent.options.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
 import { checked } from '../options/schema-types.js';
 import { compileSchema } from '../skills/input/schema.js';
 import { SkillExplorer, type DeclaredSkill } from '../skills/skill.explorer.js';
@@ -10,6 +9,7 @@ import { Skill } from '../skills/skill.js';
 import { skillOptions } from '../skills/skill.options.js';
 import { AgentDefinitions } from './agent-definitions.js';
 import { Agent } from './agent.js';
+import { AgentsSettings } from './agents.settings.js';
 
 /** The agents of this process, with their skills. */
 @Injectable()
@@ -18,7 +18,7 @@ export class AgentRegistry {
   private readonly byId = new Map<string, Agent>();
 
   constructor(
-    @Inject(SETTINGS) settings: Settings,
+    settings: AgentsSettings,
     private readonly explorer: SkillExplorer,
     private readonly discovery: DiscoveryService,
   ) {

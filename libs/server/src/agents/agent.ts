@@ -1,6 +1,6 @@
 import { A2aError, type Metadata, type SendMessageRequest } from '@a2a/protocol';
-import type { Caller } from '../auth/caller.js';
 import { DEFAULT_AGENT_ID, type AgentSettings } from '../options/agent.options.js';
+import type { Caller } from '../options/caller.js';
 import type { Skill } from '../skills/skill.js';
 
 export class Agent {

@@ -1,7 +1,7 @@
 import type { SecurityScheme } from '@a2a/protocol';
 import type { ExecutionContext } from '@nestjs/common';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Caller } from './caller.js';
+import type { Caller } from '../options/caller.js';
 
 export interface AuthMethod {
   /** What the card tells clients to present. */

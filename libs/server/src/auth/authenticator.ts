@@ -1,28 +1,29 @@
 import type { SecurityScheme } from '@a2a/protocol';
-import { Inject, Injectable, type CanActivate, type ExecutionContext, type Type } from '@nestjs/common';
-import { ModuleRef } from '@nestjs/core';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { Injectable, type ExecutionContext, type OnModuleInit } from '@nestjs/common';
+import type { Caller } from '../options/caller.js';
 import { BEARER_SCHEME, bearerTokenOf, type AuthMethod } from './auth-method.js';
-import { ANONYMOUS, type Caller } from './caller.js';
-import { hostAuth } from './custom.auth.js';
+import { AuthSettings } from './auth.settings.js';
+import { ANONYMOUS } from './caller.js';
+import { customAuth } from './custom.auth.js';
+import { Guards } from './guards.js';
 import { jwtAuth } from './jwt.auth.js';
 import { secretAuth } from './secret.auth.js';
 
 /** The one gate that every binding goes through. */
 @Injectable()
-export class Authenticator {
+export class Authenticator implements OnModuleInit {
   private method!: AuthMethod;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly moduleRef: ModuleRef,
+    private readonly settings: AuthSettings,
+    private readonly guards: Guards,
   ) {}
 
   get scheme(): SecurityScheme | undefined {
     return this.method.scheme;
   }
 
-  async load(): Promise<void> {
+  async onModuleInit(): Promise<void> {
     this.method = await this.chosenMethod();
   }
 
@@ -34,7 +35,7 @@ export class Authenticator {
   private async chosenMethod(): Promise<AuthMethod> {
     const { auth } = this.settings;
     if (auth === 'anonymous') return { identify: () => ANONYMOUS };
-    if (typeof auth === 'function') return hostAuth([], auth);
+    if (typeof auth === 'function') return customAuth([], auth);
     if ('bearer' in auth) return secretAuth(auth.bearer, BEARER_SCHEME, bearerTokenOf);
     if ('jwt' in auth) return jwtAuth(auth.jwt);
     if ('apiKeys' in auth) {
@@ -42,17 +43,7 @@ export class Authenticator {
       const header = auth.header.toLowerCase();
       return secretAuth(auth.apiKeys, scheme, (headers) => headers[header]?.toString());
     }
-    const guards = await Promise.all(auth.guards.map((guard) => this.instanceOf(guard)));
-    return hostAuth(guards, auth.caller, auth.scheme);
-  }
-
-  /** A guard that the host provides keeps its own module's dependencies. Any other is made here. */
-  private async instanceOf(guard: Type<CanActivate> | CanActivate): Promise<CanActivate> {
-    if (typeof guard !== 'function') return guard;
-    try {
-      return this.moduleRef.get(guard, { strict: false });
-    } catch {
-      return this.moduleRef.create(guard);
-    }
+    const guards = await Promise.all(auth.guards.map((guard) => this.guards.resolve(guard)));
+    return customAuth(guards, auth.caller, auth.scheme);
   }
 }

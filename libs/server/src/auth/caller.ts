@@ -1,18 +1,5 @@
 import { A2aError, isStorableId } from '@a2a/protocol';
-
-/** What authentication learnt about a caller. It is stored with the task, so it must hold no credentials. */
-export interface Identity {
-  id?: string | number | null;
-  scopes?: string[];
-  claims?: Record<string, unknown>;
-}
-
-export interface Caller {
-  kind: 'identified' | 'anonymous' | 'host';
-  id: string;
-  scopes: string[];
-  claims: Record<string, unknown>;
-}
+import type { Caller, Identity } from '../options/caller.js';
 
 export const ANONYMOUS: Caller = { kind: 'anonymous', id: 'anonymous', scopes: [], claims: {} };
 

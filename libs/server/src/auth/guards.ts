@@ -1,17 +1,29 @@
-import type { CanActivate, Type } from '@nestjs/common';
-import type { ApplicationConfig } from '@nestjs/core';
-import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
-import type { Module } from '@nestjs/core/injector/module.js';
+import { ForbiddenException, Injectable, type ExecutionContext, type CanActivate, type Type } from '@nestjs/common';
+import { ApplicationConfig, DiscoveryService, ModuleRef } from '@nestjs/core';
+import { isObservable, lastValueFrom } from 'rxjs';
+import type { InstanceWrapper, NestModuleRef } from '../nest/internals.js';
 import { instanceFor, type InstanceFor } from '../nest/scoped-instances.js';
 
-/** The application's global guards, for a skill whose metadata they could not see when they ran on the A2A route. */
-export class GlobalGuards {
+/** Finds guards for the calls on which Nest does not run them itself: skills, WebSocket messages and gRPC. */
+@Injectable()
+export class Guards {
   constructor(
     private readonly config: ApplicationConfig,
-    private readonly providers: InstanceWrapper[],
+    private readonly discovery: DiscoveryService,
+    private readonly moduleRef: ModuleRef,
   ) {}
 
-  all(): InstanceFor<CanActivate>[] {
+  /** One that the application provides keeps its own module's dependencies. Any other is made here. */
+  async resolve(guard: Type<CanActivate> | CanActivate): Promise<CanActivate> {
+    if (typeof guard !== 'function') return guard;
+    try {
+      return this.moduleRef.get(guard, { strict: false });
+    } catch {
+      return this.moduleRef.create(guard);
+    }
+  }
+
+  global(): InstanceFor<CanActivate>[] {
     return [
       ...this.config.getGlobalGuards().map((guard) => () => guard),
       ...this.config
@@ -20,13 +32,23 @@ export class GlobalGuards {
     ];
   }
 
-  /** Whether a guard that a skill of this module names is one of them. A throttler that ran twice would count twice. */
-  include(guard: CanActivate | Type<CanActivate>, module: Module): boolean {
+  /** Whether a guard that a skill of this module names is a global one too. A throttler that ran twice would count twice. */
+  isGlobal(guard: CanActivate | Type<CanActivate>, module: NestModuleRef): boolean {
     const instances = this.config.getGlobalGuards();
     if (typeof guard !== 'function') return instances.includes(guard);
     const own = module.injectables.get(guard);
-    const provided = this.providers.filter(({ instance }) => instances.includes(instance as CanActivate));
+    const provided = this.discovery
+      .getProviders()
+      .filter(({ instance }) => instances.includes(instance as CanActivate));
     return !!own && [...provided, ...this.config.getGlobalRequestGuards()].some((global) => areMadeAlike(global, own));
+  }
+}
+
+/** Runs guards in order, as Nest does. The context's first argument is the request. */
+export async function passGuards(guards: InstanceFor<CanActivate>[], context: ExecutionContext): Promise<void> {
+  for (const instanceOf of guards) {
+    const verdict = await (await instanceOf(context.getArgByIndex(0))).canActivate(context);
+    if (!(isObservable(verdict) ? await lastValueFrom(verdict) : verdict)) throw new ForbiddenException();
   }
 }
 

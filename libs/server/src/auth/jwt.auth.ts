@@ -1,7 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import type { JwtSettings } from '../options/auth.options.js';
-import { detailOf } from '../skills/error-detail.js';
 import { bearerTokenOf, headersOf, type AuthMethod } from './auth-method.js';
 import { callerOf, scopesOf, unauthenticated } from './caller.js';
 
@@ -19,7 +18,8 @@ export async function jwtAuth({ jwksUrl, issuer, audience }: JwtSettings): Promi
       const { payload } = await jwtVerify(token, keys, { issuer, audience, requiredClaims: ['exp'] }).catch(
         (error: unknown) => {
           if (error instanceof errors.JOSEError && !KEY_SET_FAILURES.includes(error.code)) throw unauthenticated();
-          if (!isOutageLogged) new Logger('A2aAuth').warn(`Cannot fetch the keys at ${jwksUrl}: ${detailOf(error)}`);
+          if (!isOutageLogged)
+            new Logger('A2aAuth').warn(`Cannot fetch the keys at ${jwksUrl}: ${causeOf(error as Error)}`);
           isOutageLogged = true;
           throw A2aError.unavailable('The keys that verify tokens could not be fetched', error);
         },
@@ -28,4 +28,9 @@ export async function jwtAuth({ jwksUrl, issuer, audience }: JwtSettings): Promi
       return callerOf({ id: payload.sub, scopes: scopesOf(payload.scope ?? payload.scp), claims: payload });
     },
   };
+}
+
+/** `fetch` says what went wrong only in its error's cause. */
+function causeOf({ message, cause }: Error): string {
+  return cause instanceof Error ? `${message} (${cause.message})` : message;
 }

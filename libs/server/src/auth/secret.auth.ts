@@ -2,8 +2,9 @@ import type { SecurityScheme } from '@a2a/protocol';
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { SecretsByCaller } from '../options/auth.options.js';
+import type { Caller } from '../options/caller.js';
 import { headersOf, type AuthMethod } from './auth-method.js';
-import { callerOf, unauthenticated, type Caller } from './caller.js';
+import { callerOf, unauthenticated } from './caller.js';
 
 /** Static tokens or keys. */
 export function secretAuth(

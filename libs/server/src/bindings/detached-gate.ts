@@ -1,9 +1,7 @@
 import { Inject, Injectable, type CanActivate, type ExecutionContext, type Type } from '@nestjs/common';
-import { GUARDS_METADATA } from '@nestjs/common/constants.js';
-import { ApplicationConfig, ContextIdFactory, ModuleRef } from '@nestjs/core';
-import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import { Authenticator } from '../auth/authenticator.js';
-import { passGuards } from '../auth/custom.auth.js';
+import { Guards, passGuards } from '../auth/guards.js';
+import { ExecutionContextHost, GUARDS_METADATA } from '../nest/internals.js';
 import type { Origin } from './dispatcher.js';
 import { bindingOf } from './http/binding-controller.decorator.js';
 import { CONTROLLERS } from './http/controller-routes.js';
@@ -21,8 +19,7 @@ export class DetachedGate {
 
   constructor(
     @Inject(CONTROLLERS) controllers: Type[],
-    private readonly config: ApplicationConfig,
-    private readonly moduleRef: ModuleRef,
+    private readonly guards: Guards,
     private readonly authenticator: Authenticator,
   ) {
     this.controller = controllers.find((controller) => bindingOf(controller) === 'jsonRpc')!;
@@ -32,18 +29,11 @@ export class DetachedGate {
     const { handle } = this.controller.prototype as { handle: () => unknown };
     const context: ExecutionContext = new ExecutionContextHost([request, response], this.controller, handle);
     const own = (Reflect.getMetadata(GUARDS_METADATA, this.controller) ?? []) as (Type<CanActivate> | CanActivate)[];
-    const scoped = this.config.getGlobalRequestGuards().length > 0 ? await this.scopedGuardsFor(request) : [];
-    const guards = [...this.config.getGlobalGuards(), ...scoped, ...own.filter((guard) => typeof guard !== 'function')];
+    const guards = [
+      ...this.guards.global(),
+      ...own.filter((guard) => typeof guard !== 'function').map((guard) => () => guard),
+    ];
     if (guards.length > 0) await passGuards(guards, context);
     return { caller: await this.authenticator.identify(context), native: { request, response } };
-  }
-
-  private scopedGuardsFor(request: object): Promise<CanActivate[]> {
-    const contextId = ContextIdFactory.create();
-    this.moduleRef.registerRequestByContextId(request, contextId);
-    const wrappers = this.config.getGlobalRequestGuards();
-    return Promise.all(
-      wrappers.map(({ token }) => this.moduleRef.resolve<CanActivate>(token, contextId, { strict: false })),
-    );
   }
 }

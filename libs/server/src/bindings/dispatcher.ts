@@ -4,20 +4,20 @@ import {
   type Dialect,
   type EventWriter,
   type Operation,
+  type ProtocolVersion,
   type Results,
   type UnaryOperation,
 } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentRegistry } from '../agents/agent.registry.js';
 import { Activities } from '../concurrency/activities.js';
-import type { RequestActivity } from '../telemetry/activity.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
 import type { Call } from '../engine/call.js';
-import { Operations } from './operations.js';
 import type { StreamEntry } from '../engine/streams/task-stream.js';
 import { AgentElsewhere } from './agent-elsewhere.js';
+import { BindingSettings } from './bindings.settings.js';
 import { untilExpiry } from './expiry.js';
+import { Operations } from './operations.js';
 
 /** What a binding knows of a request before its params are read. */
 export interface Origin extends Omit<Call, 'agent' | 'version'> {
@@ -37,6 +37,16 @@ export interface Request {
   alternative?: Dialect;
 }
 
+/** Until the reply is ready, or the stream has opened. */
+export interface RequestActivity {
+  kind: 'request';
+  operation: Operation;
+  version: ProtocolVersion;
+  native?: { request: { headers?: unknown } };
+  /** Empty until it is known. */
+  agent: string;
+}
+
 interface ReplyHead {
   dialect: Dialect;
   /** Those that the request activated. */
@@ -54,10 +64,10 @@ export type Reply = (ReplyHead & { result: unknown }) | StreamReply;
 @Injectable()
 export class Dispatcher {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly registry: AgentRegistry,
     private readonly operations: Operations,
-    private readonly activities: Activities,
+    private readonly activities: Activities<RequestActivity>,
   ) {}
 
   dispatch(request: Request, origin: Origin): Promise<Reply> {

@@ -1,6 +1,6 @@
 import { A2aError } from '@a2a/protocol';
-import type { Caller } from '../auth/caller.js';
 import type { StreamEntry, TaskStream } from '../engine/streams/task-stream.js';
+import type { Caller } from '../options/caller.js';
 
 /** Node fires a timer with a longer delay at once. */
 const MAX_DELAY_MS = 2 ** 31 - 1;

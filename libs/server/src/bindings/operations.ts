@@ -1,16 +1,16 @@
 import type { Requests, Results, StreamingOperation, UnaryOperation } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { CardService } from '../cards/card.service.js';
-import { PushConfigs } from '../webhooks/configs/push-configs.js';
 import type { Call } from '../engine/call.js';
 import { Conversations } from '../engine/conversations.js';
-import type { TaskStream } from '../engine/streams/task-stream.js';
 import { TaskService } from '../engine/intake/task.service.js';
+import type { TaskStream } from '../engine/streams/task-stream.js';
+import { PushConfigs } from '../webhooks/configs/push-configs.js';
 
 type Unary = { [O in UnaryOperation]: (call: Call, request: Requests[O]) => Promise<Results[O]> };
 type Streaming = { [O in StreamingOperation]: (call: Call, request: Requests[O]) => Promise<TaskStream> };
 
-/** The protocol's operations by name: all that a binding knows of the engine. */
+/** The protocol's operations by name: all that a binding knows of the layers below. */
 @Injectable()
 export class Operations {
   private readonly unary: Unary;
@@ -18,7 +18,7 @@ export class Operations {
 
   constructor(tasks: TaskService, conversations: Conversations, push: PushConfigs, cards: CardService) {
     this.unary = {
-      send: (call, request) => tasks.send(call, request),
+      send: (call, request) => tasks.send(call, request, push),
       get: (call, request) => tasks.get(call, request),
       list: (call, request) => conversations.list(call, request),
       cancel: (call, request) => tasks.cancel(call, request),
@@ -29,7 +29,7 @@ export class Operations {
       extendedCard: (call) => cards.extendedCard(call),
     };
     this.streaming = {
-      stream: (call, request) => tasks.stream(call, request),
+      stream: (call, request) => tasks.stream(call, request, push),
       subscribe: (call, request) => tasks.subscribe(call, request),
     };
   }

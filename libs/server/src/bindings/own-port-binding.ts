@@ -1,9 +1,9 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
 import type { AddressInfo, Server } from 'node:net';
 import { Server as TlsServer } from 'node:tls';
 import { AgentInterfaces } from '../cards/agent-interfaces.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { BindingSettings } from './bindings.settings.js';
 import { DetachedGate } from './detached-gate.js';
 import { Dispatcher } from './dispatcher.js';
 import { HttpPaths, joinPath } from './http/http-paths.js';
@@ -12,7 +12,7 @@ import { HttpPaths, joinPath } from './http/http-paths.js';
 @Injectable()
 export class OwnPortBinding {
   constructor(
-    @Inject(SETTINGS) readonly settings: Settings,
+    readonly settings: BindingSettings,
     readonly gate: DetachedGate,
     readonly dispatcher: Dispatcher,
     readonly interfaces: AgentInterfaces,

@@ -1,9 +1,9 @@
 import type { AgentInterface } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
 import { AgentRegistry } from '../agents/agent.registry.js';
 import { servesBinding } from '../options/binding.options.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { CardSettings } from './cards.settings.js';
 
 const WEBSOCKET_BINDING = 'https://a2a-protocol.org/bindings/experimental-websocket/v1';
 
@@ -16,7 +16,7 @@ export class AgentInterfaces {
   readonly elsewhere = new Set<InterfaceSource>();
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: CardSettings,
     private readonly registry: AgentRegistry,
   ) {}
 

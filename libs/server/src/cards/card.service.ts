@@ -7,16 +7,17 @@ import {
   type AgentExtension,
   type CardSkill,
 } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Agent } from '../agents/agent.js';
-import { Authenticator } from '../auth/authenticator.js';
-import { ANONYMOUS, type Caller } from '../auth/caller.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
 import { issuerOf } from '../agents/issuer.js';
-import type { Skill } from '../skills/skill.js';
+import { Authenticator } from '../auth/authenticator.js';
+import { ANONYMOUS } from '../auth/caller.js';
 import type { Call } from '../engine/call.js';
+import type { Caller } from '../options/caller.js';
+import type { Skill } from '../skills/skill.js';
 import { AgentInterfaces } from './agent-interfaces.js';
 import { CardSigner } from './card.signer.js';
+import { CardSettings } from './cards.settings.js';
 
 const TEXT_AND_DATA = ['text/plain', 'application/json'];
 const SCHEME_NAME = 'default';
@@ -25,7 +26,7 @@ const SCHEME_NAME = 'default';
 @Injectable()
 export class CardService {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: CardSettings,
     private readonly authenticator: Authenticator,
     private readonly interfaces: AgentInterfaces,
     private readonly signer: CardSigner,

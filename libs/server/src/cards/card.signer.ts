@@ -1,14 +1,14 @@
 import type { AgentCard } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { Injectable } from '@nestjs/common';
 import { KeyStore } from '../storage/secrets/key.store.js';
 import { base64url } from '../storage/secrets/signing-key.js';
+import { CardSettings } from './cards.settings.js';
 
 /** Signs cards as section 8.4 of the specification says, with the key that signs notifications. */
 @Injectable()
 export class CardSigner {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: CardSettings,
     private readonly keys: KeyStore,
   ) {
     if (settings.signCards && !settings.publicUrl) {

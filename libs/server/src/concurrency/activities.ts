@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { Activity, Observer } from '../telemetry/activity.js';
 
-/** The one seam through which the engine's work is timed and traced. What has been committed is in `Commits`. */
+/** It calls `work` once and passes its outcome on. */
+export type Observer<Activity> = <T>(activity: Activity, work: () => Promise<T>) => Promise<T>;
+
+/** Lets telemetry time and trace work that knows nothing of it. Each layer declares its own kinds of activity. */
 @Injectable()
-export class Activities {
-  private observer?: Observer;
+export class Activities<Activity extends { kind: string }> {
+  private observer?: Observer<Activity>;
 
-  observe(outer: Observer): void {
+  observe(outer: Observer<Activity>): void {
     const inner = this.observer;
     this.observer = inner ? (activity, work) => outer(activity, () => inner(activity, work)) : outer;
   }

@@ -1,10 +1,10 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { AbstractHttpAdapter } from '@nestjs/core';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../bindings/http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../bindings/http/http-exchange.js';
 import { HttpPaths, joinPath } from '../bindings/http/http-paths.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
 import { renderPage, type Page } from './console.page.js';
+import { ConsoleSettings } from './console.settings.js';
 import type { PageSetup } from './page.contract.js';
 
 /** Serves the page. A browser cannot present a token for it, and it holds no task, so like the card it meets no guard. */
@@ -13,15 +13,15 @@ export class ConsoleRoutes {
   private page?: Promise<Page>;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: ConsoleSettings,
     private readonly registry: AgentRegistry,
     private readonly paths: HttpPaths,
   ) {}
 
   register(adapter: AbstractHttpAdapter): void {
-    if (!this.settings.console) return;
+    if (!this.settings.console || this.settings.role === 'worker') return;
     const path = joinPath(this.paths.mount, 'console');
-    const serve = async (request: HostRequest, response: HostResponse): Promise<void> => {
+    const serve = async (request: AppRequest, response: AppResponse): Promise<void> => {
       const { headers, html } = await (this.page ??= renderPage(this.setup()));
       new HttpExchange(request, response).writeHead(200, headers).end(html);
     };

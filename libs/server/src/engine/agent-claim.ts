@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { Database, type Statement } from '../storage/database/database.js';
 import { DEFAULT_AGENT_ID } from '../options/agent.options.js';
+import { Database, type Statement } from '../storage/database/database.js';
 
 /** Returns the names of id $1, to which $2 is added if it is the first or if $3 says so. Of two firsts, one wins. */
 const recordName: Statement = {

@@ -1,6 +1,6 @@
 import type { Part, ProtocolVersion } from '@a2a/protocol';
 import type { Agent } from '../agents/agent.js';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../options/caller.js';
 import type { NativeExchange } from '../skills/enhancers/skill-request.js';
 import type { TaskHead } from '../storage/tasks/task-record.js';
 

@@ -1,11 +1,12 @@
 import { A2aError } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { ownerOf, type Caller } from '../auth/caller.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { Injectable } from '@nestjs/common';
+import { ownerOf } from '../auth/caller.js';
+import type { Caller } from '../options/caller.js';
 import { derivedKey, isKey } from '../storage/keys.js';
 import type { TaskHead, TaskRecord } from '../storage/tasks/task-record.js';
 import { TaskReader } from '../storage/tasks/task.reader.js';
 import type { Call } from './call.js';
+import { EngineSettings } from './engine.settings.js';
 
 /** That of a UUID without its dashes. */
 export const UNGUESSABLE_LENGTH = 32;
@@ -16,7 +17,7 @@ type Read<T> = (key: string) => Promise<T | undefined>;
 @Injectable()
 export class TaskAccess {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: EngineSettings,
     private readonly reader: TaskReader,
   ) {}
 

@@ -1,11 +1,11 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { succeedsWithin } from '../concurrency/within.js';
-import { Database } from '../storage/database/database.js';
-import { Lifecycle } from '../lifecycle.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
-import { Queues } from '../storage/queues/queues.js';
+import { Engine } from '../engine/engine.js';
+import { EngineSettings } from '../engine/engine.settings.js';
 import { TaskRunner } from '../engine/runs/task.runner.js';
 import { TaskWorker } from '../engine/workers/task.worker.js';
+import { Database } from '../storage/database/database.js';
+import { Queues } from '../storage/queues/queues.js';
 
 /** What @nestjs/terminus takes from an indicator. */
 export type HealthResult = Record<string, { status: 'up' | 'down' } & Record<string, unknown>>;
@@ -17,8 +17,8 @@ const PATIENCE_MS = 2000;
 export class A2aHealthIndicator {
   /** @internal */
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly lifecycle: Lifecycle,
+    private readonly settings: EngineSettings,
+    private readonly engine: Engine,
     private readonly store: Database,
     private readonly queues: Queues,
     private readonly taskWorker: TaskWorker,
@@ -39,7 +39,7 @@ export class A2aHealthIndicator {
   }
 
   private async check(key: string, details: object, isUp: () => boolean | Promise<boolean>): Promise<HealthResult> {
-    const { phase } = this.lifecycle;
+    const { phase } = this.engine;
     if (phase !== 'running') return { [key]: { status: 'down', message: `The agent is ${phase}` } };
     return { [key]: { status: (await isUp()) ? 'up' : 'down', ...details } };
   }

@@ -1,12 +1,11 @@
 import type { Type } from '@nestjs/common';
 import * as nest from '@nestjs/common/constants.js';
 import { CLASS_SERIALIZER_OPTIONS } from '@nestjs/common/serializer/class-serializer.constants.js';
-import { AGENT_SKILL } from '../skills/agent-skill.decorator.js';
 
 const COMPILED = ['design:type', nest.PARAMTYPES_METADATA, 'design:returntype'];
 const ENHANCERS = [...Object.keys(nest.ENHANCER_KEY_TO_SUBTYPE_MAP), CLASS_SERIALIZER_OPTIONS];
 
-/** The keys that the compiler, Nest and this package write on any provider, by where they write them. */
+/** The keys that the compiler and Nest write on any provider, by where they write them. */
 const OF_PROVIDER = {
   type: [
     ...COMPILED,
@@ -18,8 +17,7 @@ const OF_PROVIDER = {
     nest.PROPERTY_DEPS_METADATA,
     nest.OPTIONAL_PROPERTY_DEPS_METADATA,
   ],
-  // The last is that of @AgentTool, whose library depends on this one.
-  method: [...ENHANCERS, AGENT_SKILL, 'a2a:tool'],
+  method: ENHANCERS,
 };
 
 const OF_CONTROLLER = [nest.CONTROLLER_WATERMARK, nest.PATH_METADATA, nest.HOST_METADATA, nest.VERSION_METADATA];
@@ -40,7 +38,7 @@ const OF_ROUTE_PARAMETERS = [nest.ROUTE_ARGS_METADATA, nest.RESPONSE_PASSTHROUGH
  * Whether a method or its class has anything that a guard of the host's might read, such as `@Roles()`. Only keys
  * that are known to be the framework's are ruled out, and only in the places where the framework puts them.
  */
-export function hasHostMetadata(type: Type, name: string): boolean {
+export function hasCustomMetadata(type: Type, name: string, ownKeys: unknown[]): boolean {
   const prototype = type.prototype as Record<string, object>;
   const method = prototype[name];
   const isController = Reflect.hasMetadata(nest.CONTROLLER_WATERMARK, type);
@@ -48,7 +46,7 @@ export function hasHostMetadata(type: Type, name: string): boolean {
     isController && [nest.PATH_METADATA, nest.METHOD_METADATA].every((key) => Reflect.hasMetadata(key, method));
   const places: [found: unknown[], known: unknown[]][] = [
     [Reflect.getMetadataKeys(type), [...OF_PROVIDER.type, ...(isController ? OF_CONTROLLER : [])]],
-    [Reflect.getMetadataKeys(method), [...OF_PROVIDER.method, ...(isRoute ? OF_ROUTE : [])]],
+    [Reflect.getMetadataKeys(method), [...OF_PROVIDER.method, ...ownKeys, ...(isRoute ? OF_ROUTE : [])]],
     [Reflect.getMetadataKeys(prototype, name), COMPILED],
     [Reflect.getMetadataKeys(type, name), isRoute ? OF_ROUTE_PARAMETERS : []],
     [Reflect.getMetadataKeys(prototype), []],

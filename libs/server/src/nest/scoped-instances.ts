@@ -4,10 +4,9 @@ import { Injector } from '@nestjs/core/injector/injector.js';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
-import type { SkillRequest } from '../skills/enhancers/skill-request.js';
 
 /** The instance that serves a request. */
-export type InstanceFor<T> = (request: SkillRequest) => T | Promise<T>;
+export type InstanceFor<T> = (request: object) => T | Promise<T>;
 
 const injector = new Injector();
 

@@ -1,7 +1,7 @@
 import type { Message } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from './caller.js';
 import { callable, httpUrl, mediaTypes, text } from './schema-types.js';
 
 export interface RoutingRequest {

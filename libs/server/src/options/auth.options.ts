@@ -1,7 +1,7 @@
 import type { SecurityScheme } from '@a2a/protocol';
 import type { CanActivate, Type } from '@nestjs/common';
 import { z } from 'zod';
-import type { Identity } from '../auth/caller.js';
+import type { Identity } from './caller.js';
 import { callable, httpUrl, text } from './schema-types.js';
 
 /** Maps the host's request to a caller. Returning nothing, or no id, refuses the request. */
@@ -48,6 +48,6 @@ export const authOptions = z.union(
 );
 
 export type AuthOptions = z.input<typeof authOptions>;
-export type AuthSettings = z.output<typeof authOptions>;
+export type AuthChoice = z.output<typeof authOptions>;
 export type SecretsByCaller = z.output<typeof secretsByCaller>;
 export type JwtSettings = z.output<typeof jwt>;

@@ -1,11 +1,11 @@
 import { PROTOCOL_VERSIONS } from '@a2a/protocol';
 import { z } from 'zod';
-import { consoleOptions } from './console.options.js';
-import { metricsOptions } from './metrics.options.js';
 import { agentOptions, namedAgentOptions } from './agent.options.js';
 import { authOptions } from './auth.options.js';
 import { bindingOptions } from './binding.options.js';
+import { consoleOptions } from './console.options.js';
 import { databaseOptions } from './database.options.js';
+import { metricsOptions } from './metrics.options.js';
 import { pushOptions, secrets, signingKeys } from './push.options.js';
 import { count, httpUrl, timerMs } from './schema-types.js';
 

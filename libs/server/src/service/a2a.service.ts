@@ -1,18 +1,19 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { ANONYMOUS, callerOf, ownerOf, type Caller, type Identity } from '../auth/caller.js';
-import { Housekeeper } from '../engine/retention/housekeeper.js';
-import { Lifecycle } from '../lifecycle.js';
+import { ANONYMOUS, callerOf, ownerOf } from '../auth/caller.js';
+import { Conversations } from '../engine/conversations.js';
 import type { TaskEventListener } from '../engine/events/task-event.js';
 import { TaskEvents } from '../engine/events/task-events.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
+import { TaskService } from '../engine/intake/task.service.js';
+import { Housekeeper } from '../engine/retention/housekeeper.js';
+import { Engine } from '../engine/engine.js';
+import { EngineSettings } from '../engine/engine.settings.js';
+import type { Caller, Identity } from '../options/caller.js';
+import { serializerOptionsOf } from '../skills/serializer-options.js';
 import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js';
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
-import { Conversations } from '../engine/conversations.js';
-import { TaskService } from '../engine/intake/task.service.js';
-import { serializerOptionsOf } from '../skills/serializer-options.js';
-import { TaskClient, type Engine } from './task-client.js';
+import { TaskClient, type ClientBackend } from './task-client.js';
 
 export interface ClientOptions {
   /** The id of the agent, where it is not the default one. */
@@ -22,27 +23,27 @@ export interface ClientOptions {
 /** Lets the application's own code work with tasks. Every call says on whose behalf it is made. */
 @Injectable()
 export class A2aService {
-  private readonly engine: Engine;
+  private readonly backend: ClientBackend;
 
   /** @internal */
   constructor(
-    @Inject(SETTINGS) { limits }: Settings,
+    { limits }: EngineSettings,
     private readonly registry: AgentRegistry,
     private readonly housekeeper: Housekeeper,
     private readonly deliveries: WebhookDeliveries,
     private readonly keys: KeyStore,
     private readonly events: TaskEvents,
-    lifecycle: Lifecycle,
+    engine: Engine,
     tasks: TaskService,
     conversations: Conversations,
     config: ApplicationConfig,
   ) {
-    this.engine = {
+    this.backend = {
       tasks,
       conversations,
       limits,
       serializerOptions: () => serializerOptionsOf([], config.getGlobalInterceptors()),
-      ready: () => lifecycle.ready(),
+      ready: () => engine.ready(),
     };
   }
 
@@ -58,7 +59,7 @@ export class A2aService {
 
   /** Deletes a caller's tasks in every agent of this process, stops those that are running, and returns how many there were. */
   async deleteCallerData(callerId: string): Promise<number> {
-    await this.engine.ready();
+    await this.backend.ready();
     return this.housekeeper.deleteTasksOf(ownerOf(named(callerId)));
   }
 
@@ -69,26 +70,26 @@ export class A2aService {
 
   /** Where each push config stands, across callers and newest first. Those that gave up have the state `failed`. */
   async listDeliveries(filter?: DeliveryFilter): Promise<WebhookDelivery[]> {
-    await this.engine.ready();
+    await this.backend.ready();
     return this.deliveries.list(filter);
   }
 
   /** Tries a failed or retrying delivery now, from where it stopped. False if there is no such delivery. */
   async retryDelivery(id: string): Promise<boolean> {
-    await this.engine.ready();
+    await this.backend.ready();
     return this.deliveries.retry(id);
   }
 
   /** Replaces the generated signing keys, for every replica. */
   async rotateSigningKeys(options?: RotationOptions): Promise<void> {
-    await this.engine.ready();
+    await this.backend.ready();
     await this.keys.rotate(options);
   }
 
   private clientFor(caller: Caller, { agent: id }: ClientOptions = {}): TaskClient {
     const agent = id === undefined ? this.registry.defaultAgent : this.registry.agents.get(id);
     if (!agent) throw new Error(`There is no agent with the id "${id}"`);
-    return new TaskClient(this.engine, { agent, caller, version: '1.0' });
+    return new TaskClient(this.backend, { agent, caller, version: '1.0' });
   }
 }
 

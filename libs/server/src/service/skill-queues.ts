@@ -1,7 +1,7 @@
 import { Injectable, Module, type DynamicModule, type OnApplicationBootstrap } from '@nestjs/common';
 import { Queue } from 'bullmq';
 import { AgentRegistry } from '../agents/agent.registry.js';
-import { Lifecycle } from '../lifecycle.js';
+import { Engine } from '../engine/engine.js';
 import { Queues } from '../storage/queues/queues.js';
 import { skillQueueName } from '../storage/queues/task-jobs.js';
 
@@ -22,7 +22,7 @@ export class SkillQueues implements OnApplicationBootstrap {
   constructor(
     private readonly registry: AgentRegistry,
     private readonly queues: Queues,
-    private readonly lifecycle: Lifecycle,
+    private readonly engine: Engine,
   ) {}
 
   /** Providers are made before the database is open, so this stands in for the queue. A call that comes early waits. */
@@ -39,7 +39,7 @@ export class SkillQueues implements OnApplicationBootstrap {
         const value: unknown = Reflect.get(isOpen ? this.queues.queue(name) : blank, member);
         if (typeof value !== 'function' || member in Object.prototype) return value;
         return (...args: unknown[]) =>
-          isOpen ? call(member, args) : this.lifecycle.ready().then(() => call(member, args));
+          isOpen ? call(member, args) : this.engine.ready().then(() => call(member, args));
       },
     });
   }

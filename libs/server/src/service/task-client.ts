@@ -3,23 +3,23 @@ import {
   DIALECTS,
   Fields,
   isActive,
-  type Operation,
-  type Requests,
   type ListTasksRequest,
   type ListTasksResponse,
   type Metadata,
+  type Operation,
   type RequestLimits,
+  type Requests,
   type SendMessageRequest,
   type StreamResponse,
   type Task,
 } from '@a2a/protocol';
 import { randomUUID } from 'node:crypto';
-import { asJson, partsOf, type Content } from '../skills/content.js';
-import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value.js';
-import { derivedKey } from '../storage/keys.js';
 import type { Call } from '../engine/call.js';
 import type { Conversations } from '../engine/conversations.js';
 import type { TaskService } from '../engine/intake/task.service.js';
+import { asJson, partsOf, type Content } from '../skills/content.js';
+import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value.js';
+import { derivedKey } from '../storage/keys.js';
 
 interface MessageOptions {
   /** Sending the same content under the same id again gives the same task. */
@@ -52,7 +52,7 @@ export interface FollowOptions {
 const AS_INPUT: SerializerOptions = { ignoreDecorators: true };
 
 /** @internal */
-export interface Engine {
+export interface ClientBackend {
   tasks: TaskService;
   conversations: Conversations;
   limits: RequestLimits;
@@ -65,7 +65,7 @@ export interface Engine {
 export class TaskClient {
   /** @internal */
   constructor(
-    private readonly engine: Engine,
+    private readonly backend: ClientBackend,
     private readonly call: Call,
   ) {}
 
@@ -83,21 +83,21 @@ export class TaskClient {
   }
 
   async get(id: string, options: { historyLength?: number } = {}): Promise<Task> {
-    return this.engine.tasks.get(this.call, await this.checked('get', { id, ...options }));
+    return this.backend.tasks.get(this.call, await this.checked('get', { id, ...options }));
   }
 
   async list(request: ListTasksRequest = {}): Promise<ListTasksResponse> {
-    return this.engine.conversations.list(this.call, await this.checked('list', request));
+    return this.backend.conversations.list(this.call, await this.checked('list', request));
   }
 
   async cancel(id: string): Promise<Task> {
-    return this.engine.tasks.cancel(this.call, await this.checked('cancel', { id }));
+    return this.backend.tasks.cancel(this.call, await this.checked('cancel', { id }));
   }
 
   /** The task as it is now, and then each of its events. It throws if it is cut short. */
   async *follow(id: string, { untilEnd = true, signal }: FollowOptions = {}): AsyncGenerator<StreamResponse> {
     const request = await this.checked('subscribe', { id });
-    const stream = await this.engine.tasks.subscribe(this.call, request, { untilEnd: true });
+    const stream = await this.backend.tasks.subscribe(this.call, request, { untilEnd: true });
     const close = (): void => stream.close();
     signal?.addEventListener('abort', close);
     try {
@@ -122,7 +122,7 @@ export class TaskClient {
 
   private async sendMessage(content: Content, address: object, options: AnswerOptions): Promise<Task> {
     const { messageId = randomUUID(), metadata, wait = true, turn } = options;
-    const shown = this.engine.serializerOptions();
+    const shown = this.backend.serializerOptions();
     const message = asJson({
       messageId,
       role: 'ROLE_USER',
@@ -135,11 +135,11 @@ export class TaskClient {
       message,
       configuration: { returnImmediately: !wait },
     });
-    return asJson(await this.engine.tasks.sendForTask({ turn, inputParts, ...this.call }, request));
+    return asJson(await this.backend.tasks.sendForTask({ turn, inputParts, ...this.call }, request));
   }
 
   private async checked<O extends Operation>(operation: O, params: object): Promise<Requests[O]> {
-    await this.engine.ready();
-    return DIALECTS['1.0'].read[operation]!(Fields.of(params, this.engine.limits));
+    await this.backend.ready();
+    return DIALECTS['1.0'].read[operation]!(Fields.of(params, this.backend.limits));
   }
 }

@@ -3,6 +3,9 @@ import type { SkillOptions } from './skill.options.js';
 
 export const AGENT_SKILL = 'a2a:skill';
 
+/** What this package's decorators write on a method. The second is that of `@AgentTool`. */
+export const OWN_METADATA = [AGENT_SKILL, 'a2a:tool'];
+
 /** Offers a provider's method as a skill. It is called with the input and the task's `TaskContext`. */
 export function AgentSkill(options: SkillOptions): MethodDecorator {
   return (target, name, descriptor) => {

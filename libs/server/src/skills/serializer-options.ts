@@ -1,7 +1,6 @@
 import * as nest from '@nestjs/common';
-import { CLASS_SERIALIZER_OPTIONS } from '@nestjs/common/serializer/class-serializer.constants.js';
-import { INTERCEPTORS_METADATA } from '@nestjs/common/constants.js';
 import { Reflector } from '@nestjs/core';
+import { CLASS_SERIALIZER_OPTIONS, INTERCEPTORS_METADATA } from '../nest/internals.js';
 import type { SerializerOptions } from './values/sent-value.js';
 
 /** A method and its class, where a skill has them. */

@@ -1,9 +1,9 @@
 import { Injectable, type Type } from '@nestjs/common';
 import { ApplicationConfig, DiscoveryService, MetadataScanner, ModulesContainer } from '@nestjs/core';
-import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import { Guards } from '../auth/guards.js';
+import type { InstanceWrapper } from '../nest/internals.js';
 import { AGENT_SKILL } from './agent-skill.decorator.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
-import { GlobalGuards } from '../auth/guards.js';
 import { schemaSerializersFor, serializerOptionsOf } from './serializer-options.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
@@ -30,13 +30,13 @@ export class SkillExplorer {
     private readonly scanner: MetadataScanner,
     private readonly config: ApplicationConfig,
     private readonly modules: ModulesContainer,
+    private readonly guards: Guards,
   ) {}
 
   explore(): DeclaredSkill[] {
     const wrappers = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
     assertDecoratorsAreSeen();
     const serializerOptions = serializerOptionsOf([], this.config.getGlobalInterceptors());
-    const globalGuards = new GlobalGuards(this.config, wrappers);
     const byInstance = new Map<unknown, InstanceWrapper>();
     for (const wrapper of wrappers) {
       // An alias or a factory may hand out another provider's instance, whose enhancers belong to that one's module.
@@ -48,7 +48,7 @@ export class SkillExplorer {
       const origin = `the provider ${String(wrapper.name)}`;
       return [
         ...definitions.map(({ options, handler }) => ({ origin, options, handler, serializerOptions })),
-        ...this.methodsOf(wrapper as InstanceWrapper<object>, globalGuards),
+        ...this.methodsOf(wrapper as InstanceWrapper<object>),
       ].map((skill) => ({ ...skill, module: wrapper.host }));
     });
   }
@@ -61,7 +61,7 @@ export class SkillExplorer {
     return found;
   }
 
-  private methodsOf(wrapper: InstanceWrapper<object>, globalGuards: GlobalGuards): DeclaredSkill[] {
+  private methodsOf(wrapper: InstanceWrapper<object>): DeclaredSkill[] {
     const { instance } = wrapper;
     const prototype = Object.getPrototypeOf(instance) as Record<string, SkillHandler> | null;
     return this.scanner.getAllMethodNames(prototype).flatMap((name) => {
@@ -70,7 +70,7 @@ export class SkillExplorer {
       if (options === undefined) return [];
       const origin = `${instance.constructor.name}.${name}`;
       const [targets, globals] = [[method, instance.constructor], this.config.getGlobalInterceptors()];
-      const enhanced = new EnhancedMethod(wrapper, name, globalGuards, schemaSerializersFor(targets, globals));
+      const enhanced = new EnhancedMethod(wrapper, name, this.guards, schemaSerializersFor(targets, globals));
       if (!(options as SkillOptions | null)?.input && !enhanced.hasPipes) assertTakesText(origin, enhanced.inputType);
       const handler = enhanced.isNeeded ? enhanced : method.bind(instance);
       return { origin, options, handler, serializerOptions: serializerOptionsOf(targets, globals) };

@@ -1,5 +1,5 @@
 import { A2aError, acceptsMediaType, mediaTypeOf, textOf, type Message } from '@a2a/protocol';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../options/caller.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
 import { dtoClassesIn, valueOf, type CompiledSchema } from './input/schema.js';

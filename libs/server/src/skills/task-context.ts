@@ -1,6 +1,6 @@
 import type { Artifact, Message, Metadata, Part, Task, TaskState } from '@a2a/protocol';
 import type { ClassSerializerContextOptions } from '@nestjs/common';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../options/caller.js';
 import type { Content } from './content.js';
 import type { Schema } from './input/schema.js';
 

@@ -1,48 +1,47 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { importWithPeers } from '../options/optional-peers.js';
-import { SETTINGS, type Settings } from '../options/module.options.js';
-import { Commits } from '../storage/tasks/commits.js';
-import { Activities } from '../concurrency/activities.js';
-import type { Instruments } from './metrics/instruments.js';
-import type { MetricsRegistry } from '../options/metrics.options.js';
-import { otelInstruments } from './metrics/otel.instruments.js';
-import { StateGauges } from './metrics/state.gauges.js';
-import { WorkMetrics } from './metrics/work.metrics.js';
+import { stateName } from '@a2a/protocol';
+import { Logger, Module, type NestModule, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { AgentsModule } from '../agents/agents.module.js';
+import { EngineModule } from '../engine/engine.module.js';
 import { TaskEvents } from '../engine/events/task-events.js';
+import { StorageModule } from '../storage/storage.module.js';
+import { labelOf } from '../storage/tasks/task-label.js';
+import { Metrics } from './metrics/metrics.js';
+import { StateGauges } from './metrics/state.gauges.js';
+import { TelemetrySettings } from './telemetry.settings.js';
 import { Tracing } from './tracing.js';
 
-/** Attaches what the options ask for and what the host has set up for OpenTelemetry, and nothing else. */
-@Injectable()
-export class Observability {
-  registry?: MetricsRegistry;
-
+/** Metrics, traces and log lines. It attaches what the options ask for and what is set up for OpenTelemetry, and nothing else. */
+@Module({
+  imports: [AgentsModule, EngineModule, StorageModule],
+  providers: [Metrics, StateGauges, TelemetrySettings, Tracing],
+})
+export class TelemetryModule implements NestModule, OnModuleInit, OnApplicationBootstrap {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly activities: Activities,
-    private readonly commits: Commits,
-    private readonly events: TaskEvents,
-    private readonly gauges: StateGauges,
+    private readonly metrics: Metrics,
     private readonly tracing: Tracing,
-  ) {}
-
-  async start(): Promise<void> {
-    if (this.settings.logTasks) this.events.logEach();
-    for (const instruments of [await this.prometheus(), otelInstruments()]) {
-      if (!instruments) continue;
-      this.activities.observe(new WorkMetrics(instruments, this.commits).observer);
-      this.gauges.declare(instruments);
-    }
-    this.tracing.attachTo(this.activities);
+    private readonly adapterHost: HttpAdapterHost,
+    { logTasks }: TelemetrySettings,
+    events: TaskEvents,
+  ) {
+    if (!logTasks) return;
+    const logger = new Logger('A2aTasks');
+    events.subscribe(({ type, turn, state }, task) =>
+      logger.log(`${type} ${labelOf(task)} turn=${turn} state=${stateName(state)}`),
+    );
   }
 
-  private async prometheus(): Promise<Instruments | undefined> {
-    const { metrics } = this.settings;
-    if (!metrics) return undefined;
-    const { newRegistry, prometheusInstruments } = await importWithPeers(
-      'The metrics option',
-      { 'prom-client': 15 },
-      () => import('./metrics/prometheus.instruments.js'),
-    );
-    return prometheusInstruments((this.registry = metrics.registry ?? newRegistry()));
+  configure(): void {
+    this.metrics.serve(this.adapterHost.httpAdapter);
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.metrics.attachPrometheus();
+  }
+
+  /** Not before, since the application may set up OpenTelemetry in a hook of its own. */
+  onApplicationBootstrap(): void {
+    this.metrics.attachOpenTelemetry();
+    this.tracing.attach();
   }
 }

@@ -14,11 +14,14 @@ import {
   type Tracer,
 } from '@opentelemetry/api';
 import { callerReasonOf } from '../bindings/caller-error.js';
-import { DeliveryFailure } from '../webhooks/delivery/delivery-failure.js';
+import type { RequestActivity } from '../bindings/dispatcher.js';
+import { Activities } from '../concurrency/activities.js';
+import type { TurnActivity } from '../engine/runs/task.runner.js';
 import { idOf, type TaskHead } from '../storage/tasks/task-record.js';
 import { TaskReader } from '../storage/tasks/task.reader.js';
-import type { Activities } from '../concurrency/activities.js';
-import type { Activity, NotificationActivity, RequestActivity, TurnActivity } from './activity.js';
+import { DeliveryFailure } from '../webhooks/delivery/delivery-failure.js';
+import type { NotificationActivity } from '../webhooks/delivery/notification.sender.js';
+import type { Activity } from './activity.js';
 
 const FAILURES = new Set(['failed', 'failure', 'retry']);
 
@@ -29,13 +32,17 @@ type Work<T> = () => Promise<T>;
 export class Tracing {
   private readonly tracer: Tracer = trace.getTracer('nest-a2a');
 
-  constructor(private readonly reader: TaskReader) {}
+  constructor(
+    private readonly reader: TaskReader,
+    private readonly activities: Activities<Activity>,
+  ) {}
 
   /** Does nothing unless the host has registered a tracer provider, whose spans have real ids. */
-  attachTo(activities: Activities): void {
+  attach(): void {
     // It is never ended, and so never exported.
     const probe = this.tracer.startSpan('a2a probe', { root: true });
-    if (isSpanContextValid(probe.spanContext())) activities.observe((activity, work) => this.trace(activity, work));
+    if (isSpanContextValid(probe.spanContext()))
+      this.activities.observe((activity, work) => this.trace(activity, work));
   }
 
   private trace<T>(activity: Activity, work: Work<T>): Promise<T> {

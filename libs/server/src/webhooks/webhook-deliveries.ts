@@ -3,8 +3,8 @@ import { AgentRegistry } from '../agents/agent.registry.js';
 import { Database } from '../storage/database/database.js';
 import { isKey } from '../storage/keys.js';
 import { ofAgents } from '../storage/sql/scope.sql.js';
-import { Courier } from './delivery/delivery.scheduler.js';
-import { WebhookStore } from '../storage/webhooks/webhook.store.js';
+import { DeliveryScheduler } from './delivery/delivery.scheduler.js';
+import { WebhookStore } from './webhook.store.js';
 
 /** Where one push config stands. */
 export interface WebhookDelivery {
@@ -67,7 +67,7 @@ export class WebhookDeliveries {
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly store: WebhookStore,
-    private readonly courier: Courier,
+    private readonly scheduler: DeliveryScheduler,
   ) {}
 
   /** Newest config first. */
@@ -81,7 +81,7 @@ export class WebhookDeliveries {
     if (!isKey(id)) return false;
     const own = await this.database.orm((orm) => orm.query<unknown[]>(FIND_DELIVERY, [id, this.registry.ids]));
     const taskKey = own.length > 0 ? await this.store.revive(id) : undefined;
-    if (taskKey) this.courier.wake(taskKey);
+    if (taskKey) this.scheduler.wake(taskKey);
     return taskKey !== undefined;
   }
 }

@@ -1,5 +1,5 @@
+import { text, timerMs } from '@a2a/server';
 import { z } from 'zod';
-import { text, timerMs } from '../../../../server/src/options/schema-types.js';
 import { headers, serviceUrl } from '../../models/model.options.js';
 
 const STDIO_ONLY = ['args', 'env', 'cwd'] as const;

@@ -1,10 +1,10 @@
+import { succeedsWithin } from '@a2a/server';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import type { Logger } from '@nestjs/common';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { succeedsWithin } from '../../../../server/src/concurrency/within.js';
 import type { McpSdk } from './mcp-sdk.js';
 import type { McpServerSettings } from './mcp-server.options.js';
 

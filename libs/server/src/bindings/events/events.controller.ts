@@ -1,10 +1,10 @@
 import { A2aError, dialectFor, DIALECTS, isTerminal, type EventWriter, type StreamResponse } from '@a2a/protocol';
-import { Get, Inject, Req, Res } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { Get, Req, Res } from '@nestjs/common';
 import type { StreamEntry } from '../../engine/streams/task-stream.js';
+import { BindingSettings } from '../bindings.settings.js';
 import { Dispatcher, type Origin, type StreamReply } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { SseGateway, type SseFormat } from '../http/sse.gateway.js';
 import { errorReply } from '../json-rpc/envelope.js';
@@ -19,14 +19,14 @@ const STREAM_RESPONSES: SseFormat = { bare: true, results: ({ event }) => [event
 @BindingController('events')
 export class EventsController {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly gate: HttpGate,
     private readonly dispatcher: Dispatcher,
     private readonly sse: SseGateway,
   ) {}
 
   @Get('events')
-  async follow(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  async follow(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     const exchange = new HttpExchange(request, response);
     try {
       const origin = await this.gate.admit(exchange, EventsController, 'follow');

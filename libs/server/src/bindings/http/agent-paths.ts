@@ -1,7 +1,7 @@
-import { Inject, Injectable, type Type } from '@nestjs/common';
+import { Injectable, type Type } from '@nestjs/common';
 import type { Agent } from '../../agents/agent.js';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { BindingSettings } from '../bindings.settings.js';
 import { bindingOf } from './binding-controller.decorator.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths, joinPath } from './http-paths.js';
@@ -12,7 +12,7 @@ export class AgentPaths {
   private readonly byRoute = new Map<string, Agent | undefined>();
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly registry: AgentRegistry,
     private readonly paths: HttpPaths,
   ) {}

@@ -1,15 +1,15 @@
 import { Injectable, RequestMethod, type Type } from '@nestjs/common';
-import { HOST_METADATA, MODULE_PATH, VERSION_METADATA } from '@nestjs/common/constants.js';
 import { ApplicationConfig, ModulesContainer } from '@nestjs/core';
-import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
 import { pathToRegexp } from 'path-to-regexp';
+import { HOST_METADATA, MODULE_PATH, RoutePathFactory, VERSION_METADATA } from '../../nest/internals.js';
+import { routeFirst } from '../../nest/module-order.js';
 import { bindingOf } from './binding-controller.decorator.js';
 import { routesOf, type Route } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
 
 /** Keeps the module's routes and the host's from taking each other's requests. */
 @Injectable()
-export class HostRoutes {
+export class AppRoutes {
   constructor(
     private readonly modules: ModulesContainer,
     private readonly config: ApplicationConfig,
@@ -33,16 +33,9 @@ export class HostRoutes {
     }
   }
 
-  /**
-   * Express tries routes in the order of their modules, the root's first, so a catch-all of the host's would take the
-   * module's requests. This moves the module ahead of all but Nest's own, and keeps the order of the rest.
-   */
+  /** Keeps a catch-all route of the application's from taking the module's requests on Express. */
   precedeWith([controller]: Type[]): void {
-    for (const [token, module] of [...this.modules].slice(1)) {
-      if (module.controllers.has(controller)) continue;
-      this.modules.delete(token);
-      this.modules.set(token, module);
-    }
+    routeFirst(controller, this.modules);
   }
 
   /** With their paths as they will be served. */

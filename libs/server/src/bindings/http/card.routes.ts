@@ -6,7 +6,7 @@ import type { Agent } from '../../agents/agent.js';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { CardService } from '../../cards/card.service.js';
 import { AgentPaths } from './agent-paths.js';
-import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from './http-exchange.js';
 import { HttpGate } from './http-gate.js';
 import { HttpPaths, joinPath } from './http-paths.js';
 
@@ -29,7 +29,7 @@ export class CardRoutes {
   register(adapter: AbstractHttpAdapter): void {
     for (const [base, agent = this.registry.defaultAgent] of this.agents.wellKnownBases()) {
       for (const name of CARD_NAMES) {
-        adapter.get(joinPath(base, '.well-known', name), (request: HostRequest, response: HostResponse) =>
+        adapter.get(joinPath(base, '.well-known', name), (request: AppRequest, response: AppResponse) =>
           this.send(new HttpExchange(request, response), agent),
         );
       }

@@ -1,12 +1,12 @@
 import type { RequestMethod, Type } from '@nestjs/common';
+import { MetadataScanner } from '@nestjs/core';
 import {
   ENHANCER_KEY_TO_SUBTYPE_MAP,
   GUARDS_METADATA,
   METHOD_METADATA,
   PATH_METADATA,
   VERSION_METADATA,
-} from '@nestjs/common/constants.js';
-import { MetadataScanner } from '@nestjs/core';
+} from '../../nest/internals.js';
 import { joinPath } from './http-paths.js';
 
 export const CONTROLLERS = Symbol('A2A controllers');

@@ -2,14 +2,14 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { capturedBody, type RequestBody } from './request-body.js';
 
 /** Express hands over Node's own objects, and Fastify wraps them. */
-export type HostRequest = (IncomingMessage | { raw: IncomingMessage }) & {
+export type AppRequest = (IncomingMessage | { raw: IncomingMessage }) & {
   protocol?: string;
   host?: string;
   ips?: string[];
   route?: { path: string };
   routeOptions?: { url: string };
 };
-export type HostResponse =
+export type AppResponse =
   ServerResponse | { raw: ServerResponse; hijack(): void; getHeaders(): Record<string, OutgoingHttpHeaders[string]> };
 
 /** One request and its response, alike on Express and Fastify. */
@@ -18,8 +18,8 @@ export class HttpExchange {
   readonly outgoing: ServerResponse;
 
   constructor(
-    readonly request: HostRequest,
-    readonly response: HostResponse,
+    readonly request: AppRequest,
+    readonly response: AppResponse,
   ) {
     this.incoming = 'raw' in request ? request.raw : request;
     this.outgoing = 'raw' in response ? response.raw : response;

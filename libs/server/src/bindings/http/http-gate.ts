@@ -1,10 +1,10 @@
 import type { A2aError } from '@a2a/protocol';
-import { Inject, Injectable, type Type } from '@nestjs/common';
-import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
+import { Injectable, type Type } from '@nestjs/common';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { Authenticator } from '../../auth/authenticator.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { ExecutionContextHost } from '../../nest/internals.js';
 import { AgentElsewhere } from '../agent-elsewhere.js';
+import { BindingSettings } from '../bindings.settings.js';
 import { callerErrorOf } from '../caller-error.js';
 import type { Origin } from '../dispatcher.js';
 import { restErrorOf } from '../rest/rest-format.js';
@@ -19,7 +19,7 @@ import { httpStatusOf } from './request-body.js';
 @Injectable()
 export class HttpGate {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly agents: AgentPaths,
     private readonly authenticator: Authenticator,
     private readonly paths: HttpPaths,

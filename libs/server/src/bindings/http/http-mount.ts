@@ -1,25 +1,23 @@
 import { Inject, Injectable, RequestMethod, type OnModuleInit, type Type } from '@nestjs/common';
-import { PATH_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
-import { ConsoleRoutes } from '../../console/console.routes.js';
-import { MetricsRoutes } from '../../telemetry/metrics/metrics.routes.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { PATH_METADATA } from '../../nest/internals.js';
+import { BindingSettings } from '../bindings.settings.js';
+import { BodyClaim } from '../platform/body-claim.js';
+import { bypassForOthers } from '../platform/express-bypass.js';
+import { routeLongIds } from '../platform/long-ids.js';
+import { dropTrailingSlash } from '../platform/trailing-slash.js';
 import { routeUpgrades } from '../platform/upgrades.js';
 import { AgentPaths } from './agent-paths.js';
+import { AppRoutes } from './app-routes.js';
 import { bindingOf } from './binding-controller.decorator.js';
-import { BodyClaim } from '../platform/body-claim.js';
 import { CardRoutes } from './card.routes.js';
 import { CONTROLLERS, decorateController, escapeColonsForFastify, routesOf } from './controller-routes.js';
-import { bypassForOthers } from '../platform/express-bypass.js';
-import { HostRoutes } from './app-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
-import { routeLongIds } from '../platform/long-ids.js';
 import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
-import { dropTrailingSlash } from '../platform/trailing-slash.js';
 
 const WELL_KNOWN = /\/\.well-known\/[\w-]+\.json$/;
 
@@ -33,15 +31,13 @@ export class HttpMount implements OnModuleInit {
   private pathsOnExpress?: string[];
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     @Inject(CONTROLLERS) private readonly controllers: Type[],
     private readonly paths: HttpPaths,
     private readonly agents: AgentPaths,
-    private readonly hostRoutes: HostRoutes,
+    private readonly appRoutes: AppRoutes,
     private readonly cards: CardRoutes,
     private readonly jwks: JwksRoutes,
-    private readonly console: ConsoleRoutes,
-    private readonly metrics: MetricsRoutes,
     private readonly adapterHost: HttpAdapterHost,
   ) {
     this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
@@ -58,12 +54,11 @@ export class HttpMount implements OnModuleInit {
       );
       decorateController(controller, this.settings.controllerDecorators);
     }
-    this.metrics.register(this.adapterHost.httpAdapter);
     if (!serves) return;
-    this.hostRoutes.assertClearOf(this.controllers);
+    this.appRoutes.assertClearOf(this.controllers);
     const isFastify = this.adapterHost.httpAdapter.getType() === 'fastify';
     if (isFastify) this.controllers.forEach(escapeColonsForFastify);
-    else this.hostRoutes.precedeWith(this.controllers);
+    else this.appRoutes.precedeWith(this.controllers);
     this.takeUpgrades();
     const routes = this.controllers.flatMap(routesOf);
     this.paths.keepTogether(routes);
@@ -79,7 +74,6 @@ export class HttpMount implements OnModuleInit {
     }
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
-    this.console.register(this.adapterHost.httpAdapter);
   }
 
   /** By now Nest has registered every route. */

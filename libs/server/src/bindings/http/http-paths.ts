@@ -1,8 +1,8 @@
-import { Inject, Injectable, RequestMethod } from '@nestjs/common';
+import { Injectable, RequestMethod } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
-import { isRouteExcluded } from '@nestjs/core/router/utils/index.js';
 import { pathToRegexp } from 'path-to-regexp';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { isRouteExcluded } from '../../nest/internals.js';
+import { BindingSettings } from '../bindings.settings.js';
 import type { HttpExchange } from './http-exchange.js';
 
 /** Joins path segments into a path with a leading slash and no trailing one. The root is the empty string. */
@@ -15,7 +15,7 @@ export function joinPath(...segments: string[]): string {
 @Injectable()
 export class HttpPaths {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly config: ApplicationConfig,
   ) {}
 

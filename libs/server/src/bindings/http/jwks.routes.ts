@@ -4,7 +4,7 @@ import type { AbstractHttpAdapter } from '@nestjs/core';
 import { KeyStore } from '../../storage/secrets/key.store.js';
 import { callerErrorOf } from '../caller-error.js';
 import { AgentPaths } from './agent-paths.js';
-import { HttpExchange, type HostRequest, type HostResponse } from './http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from './http-exchange.js';
 import { joinPath } from './http-paths.js';
 
 /** Serves the public keys. Like the card, they are for those who have no credentials, and meet no guard. */
@@ -17,7 +17,7 @@ export class JwksRoutes {
 
   register(adapter: AbstractHttpAdapter): void {
     for (const base of this.agents.wellKnownBases().keys()) {
-      adapter.get(joinPath(base, '.well-known/jwks.json'), (request: HostRequest, response: HostResponse) =>
+      adapter.get(joinPath(base, '.well-known/jwks.json'), (request: AppRequest, response: AppResponse) =>
         this.send(new HttpExchange(request, response)),
       );
     }

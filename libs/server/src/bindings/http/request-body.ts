@@ -32,7 +32,7 @@ type Captured = IncomingMessage & ClaimedBody & { [CAPTURED_BODY]?: RequestBody 
 export async function captureBody(request: Captured, limit: number): Promise<ClaimedBody> {
   try {
     const rawBody = request.readableEnded
-      ? bytesReadByHost(request, limit)
+      ? bytesReadByApp(request, limit)
       : await readRawBody(request, { limit, length: request.headers['content-length'] });
     const json = jsonOf(request, rawBody);
     request[CAPTURED_BODY] = { json };
@@ -48,7 +48,7 @@ export function capturedBody(request: Captured): RequestBody {
 }
 
 /** On a server that is not Nest's, as with `http.createServer(expressApp)`, the host's parser comes first. */
-function bytesReadByHost({ rawBody, body = '' }: ClaimedBody, limit: number): Buffer {
+function bytesReadByApp({ rawBody, body = '' }: ClaimedBody, limit: number): Buffer {
   const kept = rawBody ?? body;
   const bytes = Buffer.isBuffer(kept)
     ? kept

@@ -1,7 +1,7 @@
 import { SetMetadata, type Type } from '@nestjs/common';
-import type { Settings } from '../../options/module.options.js';
+import { BindingSettings } from '../bindings.settings.js';
 
-type Condition = (settings: Settings) => boolean;
+type Condition = (settings: BindingSettings) => boolean;
 
 const SERVED_IF = Symbol('A2A served if');
 
@@ -10,6 +10,6 @@ export function ServedIf(condition: Condition): ClassDecorator {
   return SetMetadata(SERVED_IF, condition);
 }
 
-export function isServed(controller: Type, settings: Settings): boolean {
+export function isServed(controller: Type, settings: BindingSettings): boolean {
   return (Reflect.getMetadata(SERVED_IF, controller) as Condition | undefined)?.(settings) ?? true;
 }

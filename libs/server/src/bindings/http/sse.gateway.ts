@@ -1,9 +1,9 @@
 import type { A2aError } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { ServerResponse } from 'node:http';
 import { succeedsWithin } from '../../concurrency/within.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
 import type { StreamEntry } from '../../engine/streams/task-stream.js';
+import { BindingSettings } from '../bindings.settings.js';
 import { callerErrorOf } from '../caller-error.js';
 import { drained } from './drained.js';
 import type { HttpExchange } from './http-exchange.js';
@@ -39,7 +39,7 @@ export class SseGateway {
   private readonly open = new Map<ServerResponse, { closed: Promise<unknown>; keepAlive: string }>();
   private keepAlive?: NodeJS.Timeout;
 
-  constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
+  constructor(private readonly settings: BindingSettings) {}
 
   get size(): number {
     return this.open.size;

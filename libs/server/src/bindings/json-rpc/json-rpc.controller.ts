@@ -3,7 +3,7 @@ import { Post, Req, Res } from '@nestjs/common';
 import { AgentElsewhere } from '../agent-elsewhere.js';
 import { callerErrorOf } from '../caller-error.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { httpStatusOf, UnsupportedBodyType } from '../http/request-body.js';
 import { SseGateway } from '../http/sse.gateway.js';
@@ -24,7 +24,7 @@ export class JsonRpcController {
 
   /** Writes its own response, which the host's interceptors and filters therefore cannot reshape. */
   @Post(['', 'rpc'])
-  async handle(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  async handle(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     const exchange = new HttpExchange(request, response);
     let id: JsonRpcId = null;
     try {

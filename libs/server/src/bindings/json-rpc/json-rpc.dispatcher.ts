@@ -1,6 +1,6 @@
 import { isStreaming, resolveMethod } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { Injectable } from '@nestjs/common';
+import { BindingSettings } from '../bindings.settings.js';
 import { Dispatcher, type Origin, type Reply } from '../dispatcher.js';
 import type { JsonRpcRequest } from './envelope.js';
 
@@ -8,7 +8,7 @@ import type { JsonRpcRequest } from './envelope.js';
 @Injectable()
 export class JsonRpcDispatcher {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly dispatcher: Dispatcher,
   ) {}
 

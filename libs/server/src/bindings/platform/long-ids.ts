@@ -3,8 +3,8 @@ import type { AbstractHttpAdapter } from '@nestjs/core';
 import type { IncomingMessage, Server } from 'node:http';
 import { unescape } from 'node:querystring';
 import { compile, match } from 'path-to-regexp';
-import type { FastifyRoutes } from './body-claim.js';
 import type { Route } from '../http/controller-routes.js';
+import type { FastifyRoutes } from './body-claim.js';
 
 /** Fastify's default `maxParamLength`. */
 const LONGEST_PARAMETER = 100;

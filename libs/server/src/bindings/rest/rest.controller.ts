@@ -2,7 +2,7 @@ import { A2aError, dialectFor, DIALECTS, type JsonObject, type Operation } from 
 import { Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { Dispatcher } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { SseGateway } from '../http/sse.gateway.js';
 import { extensionHeaders } from '../service-parameters.js';
@@ -10,7 +10,7 @@ import { replyTypeFor, restErrorOf } from './rest-format.js';
 import { paramsOf } from './rest-params.js';
 
 /** Read from the request and not by `@Param()`, which would run the host's pipes. */
-type RestRequest = HostRequest & { params: Record<string, string> };
+type RestRequest = AppRequest & { params: Record<string, string> };
 
 const CONFIGS = 'tasks/:taskId/pushNotificationConfigs';
 
@@ -24,55 +24,55 @@ export class RestController {
   ) {}
 
   @Post('message\\:send')
-  send(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  send(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'send', 'send');
   }
 
   @Post('message\\:stream')
-  stream(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  stream(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'stream', 'stream');
   }
 
   @Get('tasks')
-  list(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  list(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'list', 'list');
   }
 
   /** Fastify cannot match a verb after a parameter. The proto file subscribes by GET, and the prose by POST. */
   @Get('tasks/:id')
-  getOrSubscribe(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  getOrSubscribe(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     const [, id = request.params.id, verb = 'get'] = /^(.+):(subscribe)$/s.exec(request.params.id) ?? [];
     return this.serve(new HttpExchange(request, response), 'getOrSubscribe', verb as Operation, { id });
   }
 
   @Post('tasks/:id')
-  cancelOrSubscribe(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  cancelOrSubscribe(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     const [, id, verb] = /^(.+):(cancel|subscribe)$/s.exec(request.params.id) ?? [];
     return this.serve(new HttpExchange(request, response), 'cancelOrSubscribe', verb as Operation | undefined, { id });
   }
 
   @Post(CONFIGS)
-  createPushConfig(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  createPushConfig(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'createPushConfig', 'createPushConfig', request.params);
   }
 
   @Get(CONFIGS)
-  listPushConfigs(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  listPushConfigs(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'listPushConfigs', 'listPushConfigs', request.params);
   }
 
   @Get(`${CONFIGS}/:id`)
-  getPushConfig(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  getPushConfig(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'getPushConfig', 'getPushConfig', request.params);
   }
 
   @Delete(`${CONFIGS}/:id`)
-  deletePushConfig(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  deletePushConfig(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'deletePushConfig', 'deletePushConfig', request.params);
   }
 
   @Get('extendedAgentCard')
-  extendedCard(@Req() request: RestRequest, @Res() response: HostResponse): Promise<void> {
+  extendedCard(@Req() request: RestRequest, @Res() response: AppResponse): Promise<void> {
     return this.serve(new HttpExchange(request, response), 'extendedCard', 'extendedCard');
   }
 

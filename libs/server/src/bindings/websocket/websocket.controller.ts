@@ -1,8 +1,8 @@
 import { A2aError, dialectFor } from '@a2a/protocol';
-import { Get, Inject, Req, Res } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { Get, Req, Res } from '@nestjs/common';
+import { BindingSettings } from '../bindings.settings.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { isUpgrade } from '../platform/upgrades.js';
 import { WebSocketGateway } from './websocket.gateway.js';
@@ -11,13 +11,13 @@ import { WebSocketGateway } from './websocket.gateway.js';
 @BindingController('webSocket')
 export class WebSocketController {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly gate: HttpGate,
     private readonly gateway: WebSocketGateway,
   ) {}
 
   @Get('ws')
-  async connect(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  async connect(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     const exchange = new HttpExchange(request, response);
     try {
       this.assertAllowedOrigin(exchange);

@@ -1,8 +1,8 @@
 import { A2aError } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
+import { Injectable } from '@nestjs/common';
 import type { WebSocketServer } from 'ws';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { REQUEST_CONTEXT_ID } from '../../nest/internals.js';
+import { BindingSettings } from '../bindings.settings.js';
 import { DetachedGate } from '../detached-gate.js';
 import type { Origin } from '../dispatcher.js';
 import type { HttpExchange } from '../http/http-exchange.js';
@@ -19,7 +19,7 @@ export class WebSocketGateway {
   private closed = false;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: BindingSettings,
     private readonly gate: DetachedGate,
     private readonly dispatcher: JsonRpcDispatcher,
   ) {}
@@ -70,5 +70,8 @@ export class WebSocketGateway {
 
 /** Each message is a request of its own: the handshake's, with the message for a body and none of its scoped providers. */
 function messageRequestOf(handshake: object, body: unknown): object {
-  return Object.assign(Object.create(handshake, { [REQUEST_CONTEXT_ID]: { value: undefined } }) as object, { body });
+  return Object.assign(
+    Object.create(handshake, { [REQUEST_CONTEXT_ID]: { value: undefined, writable: true } }) as object,
+    { body },
+  );
 }

@@ -2,7 +2,7 @@ import { ERROR_CODES } from '@a2a/protocol';
 import { Get, Post, Req, Res } from '@nestjs/common';
 import { callerErrorOf } from '../../bindings/caller-error.js';
 import { A2aController } from '../../bindings/http/a2a-controller.decorator.js';
-import { HttpExchange, type HostRequest, type HostResponse } from '../../bindings/http/http-exchange.js';
+import { HttpExchange, type AppRequest, type AppResponse } from '../../bindings/http/http-exchange.js';
 import { HttpGate } from '../../bindings/http/http-gate.js';
 import { ServedIf } from '../../bindings/http/served-if.decorator.js';
 import { OperatorActions } from './operator.actions.js';
@@ -30,21 +30,21 @@ export class OperatorController {
   ) {}
 
   @Get('console/api/tasks')
-  tasks(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  tasks(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'tasks', (exchange) =>
       this.inspector.list(parametersOf(exchange, taskSearch)),
     );
   }
 
   @Get('console/api/tasks/:key')
-  task(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  task(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'task', (exchange) =>
       this.inspector.timeline(parametersOf(exchange, address).key),
     );
   }
 
   @Get('console/api/tasks/:key/turns/:turn')
-  turn(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  turn(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'turn', (exchange) => {
       const { key, turn } = parametersOf(exchange, turnAddress);
       return this.inspector.turn(key, turn);
@@ -52,35 +52,35 @@ export class OperatorController {
   }
 
   @Post('console/api/tasks/:key/cancel')
-  cancel(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  cancel(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'cancel', (exchange, operator) =>
       this.actions.cancel(operator, parametersOf(exchange, address).key),
     );
   }
 
   @Get('console/api/deliveries')
-  deliveries(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  deliveries(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'deliveries', (exchange) =>
       this.workload.deliveries(parametersOf(exchange, deliverySearch)),
     );
   }
 
   @Post('console/api/deliveries/:key/retry')
-  retry(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  retry(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'retry', (exchange, operator) =>
       this.actions.retryDelivery(operator, parametersOf(exchange, address).key),
     );
   }
 
   @Get('console/api/workers')
-  workers(@Req() request: HostRequest, @Res() response: HostResponse): Promise<void> {
+  workers(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'workers', () => this.workload.workers());
   }
 
   /** Writes its own response, which the host's interceptors and filters therefore cannot reshape or cache. */
   private async answer(
-    request: HostRequest,
-    response: HostResponse,
+    request: AppRequest,
+    response: AppResponse,
     method: keyof OperatorController,
     work: (exchange: HttpExchange, operator: string) => Promise<object | void>,
   ): Promise<void> {

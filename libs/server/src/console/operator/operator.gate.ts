@@ -1,11 +1,11 @@
 import { A2aError } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import type { Caller } from '../../auth/caller.js';
+import { Injectable } from '@nestjs/common';
 import { callersBySecret } from '../../auth/secret.auth.js';
 import type { HttpExchange } from '../../bindings/http/http-exchange.js';
 import { assertNotRebound } from '../../bindings/http/rebinding.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import type { Caller } from '../../options/caller.js';
 import type { OperatorSettings } from '../../options/console.options.js';
+import { ConsoleSettings } from '../console.settings.js';
 import { OPERATOR_TOKEN_HEADER } from '../page.contract.js';
 import { isFromAnotherOrigin } from './same-origin.js';
 
@@ -17,7 +17,7 @@ type Recognise = (exchange: HttpExchange, identify: () => Promise<Caller>) => Pr
 export class OperatorGate {
   private readonly recognise: Recognise;
 
-  constructor(@Inject(SETTINGS) private readonly settings: Settings) {
+  constructor(private readonly settings: ConsoleSettings) {
     this.recognise = recogniserOf(settings.console?.operator);
   }
 

@@ -1,5 +1,4 @@
-import { IS_ACTIVE } from '../../storage/sql/fragments.js';
-import { CHANGED_AT, ofAgents } from '../../storage/sql/scope.sql.js';
+import { ofAgents } from '../../storage/sql/scope.sql.js';
 
 /** Anything longer is left in the database, so that a page which polls stays cheap. */
 const PREVIEW_BYTES = 8192;
@@ -38,17 +37,3 @@ export const READ_PROCESSES = `
   SELECT id, name, role, started_at AS "startedAt", seen_at AS "seenAt",
     (SELECT count(*)::int FROM a2a.task WHERE process_id = p.id) AS running
   FROM a2a.process p WHERE agents IS NULL OR agents && $1::text[] ORDER BY id`;
-
-/** From the tasks and not from BullMQ, so it is right even while Redis is away. Each half has a partial index. */
-export const READ_QUEUES = `
-  SELECT agent, skill,
-    count(*) FILTER (WHERE process_id IS NULL)::int AS queued,
-    count(process_id)::int AS running,
-    min(at) FILTER (WHERE process_id IS NULL) AS "oldestAt"
-  FROM (
-    SELECT agent, skill, process_id, ${CHANGED_AT} AS at FROM a2a.task t WHERE process_id IS NULL AND ${IS_ACTIVE}
-    UNION ALL
-    SELECT agent, skill, process_id, NULL FROM a2a.task WHERE process_id IS NOT NULL AND durable
-  ) t
-  WHERE ${ofAgents('$1')}
-  GROUP BY agent, skill`;

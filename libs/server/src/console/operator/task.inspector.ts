@@ -1,8 +1,8 @@
 import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Database } from '../../storage/database/database.js';
 import { decodeValue } from '../../skills/values/stored-value.js';
+import { Database } from '../../storage/database/database.js';
 import { TurnEntity } from '../../storage/entities/turn.entity.js';
 import { isKey } from '../../storage/keys.js';
 import { parsed } from '../../storage/tasks/task-record.js';

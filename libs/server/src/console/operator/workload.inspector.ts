@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Database } from '../../storage/database/database.js';
-import { A2aService } from '../../service/a2a.service.js';
 import { Queues } from '../../storage/queues/queues.js';
+import { READ_QUEUES } from '../../storage/sql/read-queues.sql.js';
+import { WebhookDeliveries } from '../../webhooks/webhook-deliveries.js';
 import type { DeliveryList, DeliverySummary, ProcessSummary, QueueSummary, Workload } from './operator.contract.js';
-import { READ_PROCESSES, READ_QUEUES } from './operator.sql.js';
+import { READ_PROCESSES } from './operator.sql.js';
 
 export interface DeliverySearch {
   /** The id of a task. */
@@ -22,11 +23,11 @@ export class WorkloadInspector {
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly queues: Queues,
-    private readonly a2a: A2aService,
+    private readonly webhooks: WebhookDeliveries,
   ) {}
 
   async deliveries({ id, state, pageToken }: DeliverySearch): Promise<DeliveryList> {
-    const found = await this.a2a.listDeliveries({ taskId: id, state, before: pageToken, limit: PAGE_SIZE + 1 });
+    const found = await this.webhooks.list({ taskId: id, state, before: pageToken, limit: PAGE_SIZE + 1 });
     const deliveries = found.slice(0, PAGE_SIZE).map((delivery): DeliverySummary => {
       const { origin, pathname, search } = new URL(delivery.url);
       return {

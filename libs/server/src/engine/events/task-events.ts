@@ -1,12 +1,12 @@
-import { isTerminal, stateName } from '@a2a/protocol';
+import { isTerminal } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
 import { Subscription } from 'rxjs';
 import { detached } from '../../concurrency/detached.js';
 import { detailOf } from '../../skills/error-detail.js';
 import { Commits, endOfTurnIn } from '../../storage/tasks/commits.js';
+import { labelOf } from '../../storage/tasks/task-label.js';
 import { idOf, type TaskHead } from '../../storage/tasks/task-record.js';
 import type { TaskEvent, TaskEventListener } from './task-event.js';
-import { labelOf } from '../../storage/tasks/task-label.js';
 
 /** The lifecycle of tasks, as this process commits it. Nothing is made while nobody listens. */
 @Injectable()
@@ -26,13 +26,8 @@ export class TaskEvents {
     return () => subscription.unsubscribe();
   }
 
-  logEach(): void {
-    this.subscribe(({ type, turn, state }, task) =>
-      this.logger.log(`${type} ${labelOf(task)} turn=${turn} state=${stateName(state)}`),
-    );
-  }
-
-  private subscribe(next: (event: TaskEvent, task: TaskHead) => void): Subscription {
+  /** `next` is called within the commit's own work, and must not throw. */
+  subscribe(next: (event: TaskEvent, task: TaskHead) => void): Subscription {
     const tell = (type: TaskEvent['type'], task: TaskHead, more?: Partial<TaskEvent>): void => {
       const { contextId, agent, skill, owner, turn, state } = task;
       next({ type, taskId: idOf(task), contextId, agent, skill, owner, turn, state, at: new Date(), ...more }, task);

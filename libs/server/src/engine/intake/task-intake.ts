@@ -9,8 +9,6 @@ import {
 } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../../auth/caller.js';
-import { traceHeaders } from '../trace-context.js';
-import { statusNow } from '../status.js';
 import type { SkillRequest } from '../../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../../skills/input/schema.js';
 import type { Skill } from '../../skills/skill.js';
@@ -19,9 +17,11 @@ import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../../st
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskWriter, type NewTurn } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
+import { statusNow } from '../status.js';
+import { TaskAccess, UNGUESSABLE_LENGTH } from '../task-access.js';
+import { traceHeaders } from '../trace-context.js';
 import type { InlineWebhook } from './inline-webhook.js';
 import { digestOf } from './message-digest.js';
-import { TaskAccess, UNGUESSABLE_LENGTH } from '../task-access.js';
 
 /** A turn that is committed and has yet to run. */
 export interface BegunTurn {

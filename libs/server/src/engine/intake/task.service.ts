@@ -12,17 +12,17 @@ import {
 } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { succeedsWithin } from '../../concurrency/within.js';
-import { PushConfigs } from '../../webhooks/configs/push-configs.js';
 import { TaskJobs } from '../../storage/queues/task-jobs.js';
-import { statusNow } from '../status.js';
-import { TaskRunner } from '../runs/task.runner.js';
 import { directReplyOf, TaskViews } from '../../storage/tasks/task.views.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
-import { TaskAccess } from '../task-access.js';
-import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
+import { TaskRunner } from '../runs/task.runner.js';
+import { statusNow } from '../status.js';
 import type { TaskStream } from '../streams/task-stream.js';
 import { TaskStreams, type SubscribeOptions } from '../streams/task-streams.js';
+import { TaskAccess } from '../task-access.js';
+import type { InlineWebhooks } from './inline-webhook.js';
+import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
 
 /** How long a stream holds its Task back, in case the skill answers with a plain Message. */
 const DIRECT_REPLY_MS = 100;
@@ -38,30 +38,29 @@ export class TaskService {
     private readonly jobs: TaskJobs,
     private readonly views: TaskViews,
     private readonly writer: TaskWriter,
-    private readonly push: PushConfigs,
   ) {}
 
-  async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
-    const task = await this.sendForTask(call, request);
+  async send(call: Call, request: SendMessageRequest, webhooks?: InlineWebhooks): Promise<SendMessageResponse> {
+    const task = await this.sendForTask(call, request, webhooks);
     const message = mayGetMessage(request) && !task.artifacts ? directReplyOf(task) : undefined;
     return message ? { message } : { task };
   }
 
   /** Like `send`, but a skill's plain Message is given as the status message of its task. */
-  async sendForTask(call: Call, request: SendMessageRequest): Promise<Task> {
+  async sendForTask(call: Call, request: SendMessageRequest, webhooks?: InlineWebhooks): Promise<Task> {
     const { historyLength, returnImmediately } = request.configuration ?? {};
     if (!returnImmediately) {
-      return withHistoryLength(await taskAtEndOf(await this.follow(call, request, 'result')), historyLength);
+      return withHistoryLength(await taskAtEndOf(await this.follow(call, request, 'result', webhooks)), historyLength);
     }
-    return this.begin(call, request, 'none', (intake) =>
+    return this.begin(call, request, 'none', webhooks, (intake) =>
       'repeats' in intake
         ? this.get(call, { id: intake.repeats.key, historyLength })
         : this.views.current(intake.record, { historyLength }),
     );
   }
 
-  async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {
-    const stream = await this.follow(call, request, 'events');
+  async stream(call: Call, request: SendMessageRequest, webhooks?: InlineWebhooks): Promise<TaskStream> {
+    const stream = await this.follow(call, request, 'events', webhooks);
     if (mayGetMessage(request) && (await succeedsWithin(DIRECT_REPLY_MS, stream.peek()))) {
       const entries = (await stream.peek()) ?? [];
       const update = entries.at(-1)?.event.statusUpdate;
@@ -88,9 +87,14 @@ export class TaskService {
     throw new A2aError('TASK_NOT_CANCELABLE', message, { metadata: { taskId: id } });
   }
 
-  private async follow(call: Call, request: SendMessageRequest, interest: Interest): Promise<TaskStream> {
+  private async follow(
+    call: Call,
+    request: SendMessageRequest,
+    interest: Interest,
+    webhooks?: InlineWebhooks,
+  ): Promise<TaskStream> {
     const historyLength = request.configuration?.historyLength;
-    const stream = await this.begin(call, request, interest, (intake) =>
+    const stream = await this.begin(call, request, interest, webhooks, (intake) =>
       'repeats' in intake
         ? this.streams.ofCurrentTurn(intake.repeats, historyLength)
         : this.streams.ofNewTurn(intake.record, historyLength),
@@ -103,11 +107,12 @@ export class TaskService {
     call: Call,
     request: SendMessageRequest,
     interest: Interest,
+    webhooks: InlineWebhooks | undefined,
     respond: (intake: Intake) => Promise<T>,
   ): Promise<T> {
     return this.runner.admitting(async () => {
       const config = request.configuration?.taskPushNotificationConfig;
-      const webhook = config && (await this.push.inline(call, config, request));
+      const webhook = config && (await webhooks?.vet(call, config, request));
       const intake = await this.intake.take(call, request, { interest, webhook });
       if ('repeats' in intake) {
         await webhook?.addTo(intake.repeats);

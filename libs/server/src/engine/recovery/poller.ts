@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Routine } from '../../concurrency/routine.js';
+import { Membership } from '../../storage/liveness/membership.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { Commits } from '../../storage/tasks/commits.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskFeed } from '../streams/task-feed.js';
-import { Membership } from '../../storage/liveness/membership.js';
 import { Reconciler } from './reconciler.js';
 
 const POLL_MS = 250;
@@ -24,7 +24,7 @@ export class Poller {
   ) {}
 
   private async poll(): Promise<void> {
-    if (this.membership.isListening) return;
+    if (this.membership.hearsChanges) return;
     this.queues.wake();
     const checks = [...this.feed.positions()].map(async ([key, seq]) => {
       if ((await this.reader.head(key))?.seq !== seq) this.commits.elsewhere.next(key);

@@ -1,21 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Routine } from '../../concurrency/routine.js';
+import type { Routine } from '../../concurrency/routine.js';
 import { Database, type Statement } from '../../storage/database/database.js';
+import { Membership } from '../../storage/liveness/membership.js';
 import { skillQueueName, TaskJobs } from '../../storage/queues/task-jobs.js';
-import { TaskRecovery } from '../runs/task-recovery.js';
-import { TaskWorker } from '../workers/task.worker.js';
 import { findOrphans, findOverdueQuestions, SWEEP_PAGE, takeUnclaimed } from '../../storage/sql/sweep.sql.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
-import { Membership } from '../../storage/liveness/membership.js';
+import { TaskRecovery } from '../runs/task-recovery.js';
+import { TaskWorker } from '../workers/task.worker.js';
 import { Reconciler } from './reconciler.js';
-
-const SWEEP_MS = 2000;
 
 /** Finds the tasks that should be moving and are not. Each process sweeps its own agents, and the fence picks one winner. */
 @Injectable()
-export class Sweeper {
-  readonly routine = new Routine('A2aSweeper', SWEEP_MS, () => this.sweep());
+export class TaskSweeper {
+  readonly routine: Routine;
 
   constructor(
     private readonly database: Database,
@@ -26,11 +24,11 @@ export class Sweeper {
     private readonly worker: TaskWorker,
     membership: Membership,
   ) {
-    membership.deaths.subscribe(() => this.onDeath());
+    this.routine = membership.sweeping('A2aSweeper', () => this.sweep());
+    membership.deaths.subscribe(() => this.copyTakenJobs());
   }
 
-  private onDeath(): void {
-    this.routine.hurry();
+  private copyTakenJobs(): void {
     for (const { agentId, id, options } of this.registry.skills) {
       // If this fails, BullMQ finds the jobs stalled in the end.
       if (options.durable) this.jobs.copyUnclaimed(skillQueueName(agentId, id)).catch(() => {});
@@ -42,7 +40,7 @@ export class Sweeper {
     await this.each(findOverdueQuestions, (task) => this.recovery.fail(task, 'No answer came in time', 'expiry'));
     await this.reconciler.reconcile();
     await this.each(takeUnclaimed, async (task) => {
-      this.worker.cover(task);
+      this.worker.ensureQueue(task);
       // Not awaited, so that a queue backend which is away holds up nothing else.
       void this.jobs.enqueue(task);
     });

@@ -1,12 +1,12 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../../storage/database/database.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { TaskRecovery } from '../runs/task-recovery.js';
+import * as sql from '../../storage/sql/housekeeping.sql.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
-import * as sql from '../../storage/sql/housekeeping.sql.js';
+import { EngineSettings } from '../engine.settings.js';
+import { TaskRecovery } from '../runs/task-recovery.js';
 
 const LONGEST_PAUSE_MS = 30_000;
 const SHORTEST_PAUSE_MS = 250;
@@ -20,7 +20,7 @@ export class Housekeeper {
   private rounds = 0;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: EngineSettings,
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly reader: TaskReader,

@@ -1,6 +1,6 @@
 import { dataOf, TaskState, textOf, type Message, type Metadata, type Part, type Task } from '@a2a/protocol';
-import type { Caller } from '../../auth/caller.js';
 import { safeUnawaited } from '../../concurrency/unawaited.js';
+import type { Caller } from '../../options/caller.js';
 import { asDeclaredType, partsOf, resultPartsOf, type Content } from '../../skills/content.js';
 import type { Schema } from '../../skills/input/schema.js';
 import {
@@ -15,11 +15,11 @@ import {
 import { sentValueOf, type SerializerOptions } from '../../skills/values/sent-value.js';
 import { decodeValue, encodeValue } from '../../skills/values/stored-value.js';
 import { addressed, idOf, type TaskRecord } from '../../storage/tasks/task-record.js';
-import { Steps, type StepHost } from './steps.js';
+import { Steps, type StepRun } from './steps.js';
 import type { Output } from './turn-output.js';
 
 /** What the context needs from its run. */
-export interface ContextHost extends StepHost {
+export interface ContextRun extends StepRun {
   readonly signal: AbortSignal;
   /** Counts it against the task's output limit. */
   charge(json: string): void;
@@ -51,13 +51,13 @@ export class RunContext implements TaskContext {
   /** Whether the skill has made an ending, which it then has to return. */
   hasMadeEnding = false;
 
-  readonly #host: ContextHost;
+  readonly #run: ContextRun;
   #steps?: Steps;
 
-  constructor(task: TaskRecord, host: ContextHost) {
+  constructor(task: TaskRecord, run: ContextRun) {
     const { caller, answeredBy = caller, answerData, metadata, extensions, acceptedOutputModes } = task.request;
     const message = addressed(task.message, task);
-    this.#host = host;
+    this.#run = run;
     this.id = idOf(task);
     this.contextId = task.contextId;
     this.agentId = task.agent;
@@ -82,27 +82,27 @@ export class RunContext implements TaskContext {
   }
 
   get signal(): AbortSignal {
-    return this.#host.signal;
+    return this.#run.signal;
   }
 
   /** The state as it should be stored, or undefined if there is none and never was. */
   encodedState(): string | undefined {
     const isEmpty = Object.keys(this.state).length === 0;
-    return isEmpty && !this.#host.task.memory
+    return isEmpty && !this.#run.task.memory
       ? undefined
-      : encodeValue(this.state, 'task.state', this.#host.serializerOptions);
+      : encodeValue(this.state, 'task.state', this.#run.serializerOptions);
   }
 
   history(length?: number): Promise<Message[]> {
-    return safeUnawaited(this.#host.history(length));
+    return safeUnawaited(this.#run.history(length));
   }
 
   conversation(limit = 20): Promise<Task[]> {
-    return safeUnawaited(this.#host.conversation(limit));
+    return safeUnawaited(this.#run.conversation(limit));
   }
 
   progress(content?: Content): Promise<void> {
-    return this.#host.progress(content === undefined ? [] : this.#parts(content));
+    return this.#run.progress(content === undefined ? [] : this.#parts(content));
   }
 
   emit(content: Content): Promise<void> {
@@ -122,20 +122,20 @@ export class RunContext implements TaskContext {
 
   annotate(metadata: Metadata): void {
     const added = this.#sent(metadata, 'The metadata');
-    this.#host.charge(JSON.stringify(added));
-    this.annotations = { ...(this.annotations ?? this.#host.task.metadata), ...added };
+    this.#run.charge(JSON.stringify(added));
+    this.annotations = { ...(this.annotations ?? this.#run.task.metadata), ...added };
   }
 
   serialize(value: unknown, options: SerializerOptions = {}): unknown {
-    return sentValueOf(asDeclaredType(value, options), 'The value', { ...this.#host.serializerOptions, ...options });
+    return sentValueOf(asDeclaredType(value, options), 'The value', { ...this.#run.serializerOptions, ...options });
   }
 
   step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {
-    return safeUnawaited((this.#steps ??= new Steps(this.#host)).run(name, work));
+    return safeUnawaited((this.#steps ??= new Steps(this.#run)).run(name, work));
   }
 
   idle<Result>(work: Promise<Result>): Promise<Result> {
-    return safeUnawaited(this.#host.idle(work));
+    return safeUnawaited(this.#run.idle(work));
   }
 
   inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding {
@@ -173,19 +173,19 @@ export class RunContext implements TaskContext {
   }
 
   #output(output: Output): Promise<void> {
-    return this.#steps ? this.#steps.emit(output) : this.#host.emit(output);
+    return this.#steps ? this.#steps.emit(output) : this.#run.emit(output);
   }
 
   #parts(content: Content): Part[] {
-    return partsOf(content, this.#host.serializerOptions);
+    return partsOf(content, this.#run.serializerOptions);
   }
 
   #resultParts(content: Content): Part[] {
-    return resultPartsOf(content, this.#host.serializerOptions);
+    return resultPartsOf(content, this.#run.serializerOptions);
   }
 
   #sent<T>(value: T, root: string): T {
-    return sentValueOf(value, root, this.#host.serializerOptions);
+    return sentValueOf(value, root, this.#run.serializerOptions);
   }
 
   #ending(...args: ConstructorParameters<typeof TurnEnding>): TurnEnding {

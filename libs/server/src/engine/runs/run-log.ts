@@ -1,27 +1,24 @@
 import type { TaskChange } from '@a2a/protocol';
-import { throughOutage, tookTooLong } from '../../storage/database/outage.js';
+import type { AbortKind } from '../../skills/skill.error.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskWrite, type StepWrite, type TurnResult } from '../../storage/tasks/task-write.js';
-import type { RunServices } from './run-services.js';
+import { RunWriter } from './run.writer.js';
 
 /** How far a skill may run ahead of its commits. */
 const WINDOW = { changes: 2000, bytes: 2 ** 20 };
 
-/** How often a write may run out of time, while the database takes others, before it counts as one that never fits. */
-const MAX_TIMEOUTS = 3;
-
-/** One run's writes, committed in order with one in flight at a time. It waits out database outages. */
+/** One run's writes, committed in order with one in flight at a time. */
 export class RunLog {
   /** The write that is waiting for its turn or its batch, or has just left with it. */
   private latest?: TaskWrite;
   private committing: Promise<boolean> = Promise.resolve(true);
   private abandoned = false;
 
-  /** `onBroken` is called with nothing when the fence refuses a write, or else with the error that failed it. */
+  /** `onBroken` is called when a write is refused or fails, before anything that waits for the log goes on. */
   constructor(
     private readonly task: TaskHead,
-    private readonly services: RunServices,
-    private readonly onBroken: (error?: unknown) => Promise<void>,
+    private readonly writer: Pick<RunWriter, 'commit' | 'settle'>,
+    private readonly onBroken: (kind: AbortKind) => void,
   ) {}
 
   get isFull(): boolean {
@@ -61,36 +58,13 @@ export class RunLog {
   }
 
   private async commit(write: TaskWrite): Promise<boolean> {
-    const { writer } = this.services;
-    let timeouts = 0;
-    const attempt = async (isRetry: boolean): Promise<boolean> => {
-      try {
-        return await (isRetry ? this.appendAgain(write, timeouts > 0) : writer.append(write));
-      } catch (error) {
-        if (!tookTooLong(error)) throw error;
-        await writer.assertWritable();
-        if (++timeouts < MAX_TIMEOUTS) throw error;
-        throw new Error(`A write of ${write.size} bytes does not fit in the time that a statement may take`, {
-          cause: error,
-        });
-      }
-    };
     let failure: unknown;
     try {
-      if (await throughOutage(attempt, () => !this.abandoned)) return true;
+      if (await this.writer.commit(write, () => !this.abandoned)) return true;
     } catch (error) {
       failure = error;
     }
-    await this.onBroken(failure);
+    this.onBroken(await this.writer.settle(this.task, failure));
     return false;
-  }
-
-  /** The fence refuses a write that was committed the first time, so a refusal has to be looked into. */
-  private async appendAgain(write: TaskWrite, alone: boolean): Promise<boolean> {
-    const { writer, reader, commits } = this.services;
-    if (await writer.append(write, { alone })) return true;
-    const stored = await reader.head(this.task.key);
-    commits.elsewhere.next(this.task.key);
-    return stored?.epoch === this.task.epoch && stored.seq === write.seq;
   }
 }

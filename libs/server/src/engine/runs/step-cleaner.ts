@@ -1,10 +1,10 @@
 import { isTerminal, isWaiting, TaskState } from '@a2a/protocol';
 import { Inject, Injectable, Logger, Optional } from '@nestjs/common';
-import { Database } from '../../storage/database/database.js';
-import { labelOf } from '../../storage/tasks/task-label.js';
 import { decodeValue } from '../../skills/values/stored-value.js';
-import { Commits, endOfTurnIn } from '../../storage/tasks/commits.js';
+import { Database } from '../../storage/database/database.js';
 import { readStepsByPrefix } from '../../storage/sql/read-steps.sql.js';
+import { Commits, endOfTurnIn } from '../../storage/tasks/commits.js';
+import { labelOf } from '../../storage/tasks/task-label.js';
 
 /** Undoes what steps started elsewhere. `nest-a2a/client` provides one, under a token that it need not import. */
 export interface StepCleanup {

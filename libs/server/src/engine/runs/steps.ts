@@ -3,13 +3,13 @@ import type { Step } from '../../skills/task-context.js';
 import type { SerializerOptions } from '../../skills/values/sent-value.js';
 import { decodeValue, encodeValue } from '../../skills/values/stored-value.js';
 import { derivedKey } from '../../storage/keys.js';
-import type { StoredStep } from '../../storage/tasks/task.reader.js';
 import type { TaskRecord } from '../../storage/tasks/task-record.js';
 import type { StepWrite } from '../../storage/tasks/task-write.js';
+import type { StoredStep } from '../../storage/tasks/task.reader.js';
 import type { Output } from './turn-output.js';
 
 /** What steps need from their run. */
-export interface StepHost {
+export interface StepRun {
   readonly task: TaskRecord;
   readonly serializerOptions: SerializerOptions;
   assertRunning(): void;
@@ -45,16 +45,16 @@ export class Steps {
   /** The errors of steps that did their work and could not be stored. */
   private readonly lost = new Map<string, unknown>();
 
-  constructor(private readonly host: StepHost) {}
+  constructor(private readonly owner: StepRun) {}
 
   get hasLostStep(): boolean {
     return this.lost.size > 0;
   }
 
   async run<Result>(name: string, work: (step: Step) => Result): Promise<Awaited<Result>> {
-    this.host.assertRunning();
+    this.owner.assertRunning();
     if (typeof name !== 'string' && typeof name !== 'number') throw new TypeError('A step needs a name');
-    const key = derivedKey('step', this.host.task.key, JSON.stringify(`${name}`));
+    const key = derivedKey('step', this.owner.task.key, JSON.stringify(`${name}`));
     const earlier = this.inherited.get(key);
     this.inherited.delete(key);
     const begin = (): Promise<StoredStep> => this.begin(key, `${name}`, work);
@@ -65,7 +65,7 @@ export class Steps {
 
   /** Adds output, and keeps it with the steps that the calling code is inside of. */
   emit(output: Output): Promise<void> {
-    const added = this.host.emit(output);
+    const added = this.owner.emit(output);
     for (const recording of this.enclosing()) recording.output.push(output);
     return added;
   }
@@ -78,8 +78,8 @@ export class Steps {
       );
     }
     this.used.add(key);
-    const stored = await this.host.findStep(key);
-    if (!stored) return { turn: this.host.task.turn, outcome: await this.perform(key, name, work) };
+    const stored = await this.owner.findStep(key);
+    if (!stored) return { turn: this.owner.task.turn, outcome: await this.perform(key, name, work) };
     for (const output of this.outputOf(stored)) await this.emit(output);
     return stored;
   }
@@ -94,10 +94,10 @@ export class Steps {
   private async perform(key: string, name: string, work: (step: Step) => unknown): Promise<string> {
     const recording: Recording = { steps: this, output: [], inner: new Map(), parent: recordings.getStore() };
     let result: unknown;
-    this.host.assertRunning();
+    this.owner.assertRunning();
     activeRecordings++;
     try {
-      result = await this.host.runStep(name, async () => recordings.run(recording, work, { idempotencyKey: key }));
+      result = await this.owner.runStep(name, async () => recordings.run(recording, work, { idempotencyKey: key }));
     } catch (error) {
       // Nothing was stored, so the skill may try the step again.
       this.used.delete(key);
@@ -112,9 +112,9 @@ export class Steps {
 
   private async store(key: string, name: string, { result, output }: Outcome): Promise<string> {
     try {
-      const encoded = encodeValue(result, `In the step "${name}", the result`, this.host.serializerOptions);
+      const encoded = encodeValue(result, `In the step "${name}", the result`, this.owner.serializerOptions);
       const outcome = `{"result":${encoded},"output":${encodeValue(output, 'output')}}`;
-      await this.host.storeStep({ key, name, outcome });
+      await this.owner.storeStep({ key, name, outcome });
       return outcome;
     } catch (error) {
       this.lost.set(key, error);
@@ -124,7 +124,7 @@ export class Steps {
 
   /** An earlier turn's output is still in that turn's artifacts. */
   private outputOf({ turn, outcome }: StoredStep): Output[] {
-    const hasOutput = turn === this.host.task.turn && !outcome.endsWith('"output":[]}');
+    const hasOutput = turn === this.owner.task.turn && !outcome.endsWith('"output":[]}');
     return hasOutput ? decodeValue<Outcome>(outcome).output : [];
   }
 

@@ -1,8 +1,8 @@
 import { TaskState } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
-import { labelOf } from '../../storage/tasks/task-label.js';
-import { TaskJobs } from '../../storage/queues/task-jobs.js';
 import type { IncidentKind } from '../../storage/entities/incident.entity.js';
+import { TaskJobs } from '../../storage/queues/task-jobs.js';
+import { labelOf } from '../../storage/tasks/task-label.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskWriter, type Release } from '../../storage/tasks/task.writer.js';
 import { statusOf } from '../status.js';

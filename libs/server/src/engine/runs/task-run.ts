@@ -2,9 +2,8 @@ import { isWaiting, stateName, TaskState, type Message, type Part, type Task } f
 import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
+import { Activities } from '../../concurrency/activities.js';
 import { safeUnawaited } from '../../concurrency/unawaited.js';
-import { isOutage, throughOutage } from '../../storage/database/outage.js';
-import { labelOf } from '../../storage/tasks/task-label.js';
 import type { SkillRequest } from '../../skills/enhancers/skill-request.js';
 import { detailOf } from '../../skills/error-detail.js';
 import { publicMessageOf, TaskAborted, type AbortKind } from '../../skills/skill.error.js';
@@ -12,17 +11,27 @@ import type { Skill } from '../../skills/skill.js';
 import { TurnEnding } from '../../skills/task-context.js';
 import { UnsupportedValue } from '../../skills/values/encoder.js';
 import type { SerializerOptions } from '../../skills/values/sent-value.js';
-import type { StoredStep } from '../../storage/tasks/task.reader.js';
-import type { Question, TaskRecord } from '../../storage/tasks/task-record.js';
+import { throughOutage } from '../../storage/database/outage.js';
+import { labelOf } from '../../storage/tasks/task-label.js';
+import type { TaskHead, Question, TaskRecord } from '../../storage/tasks/task-record.js';
 import type { StepWrite } from '../../storage/tasks/task-write.js';
-import { RunContext, type ContextHost } from './run-context.js';
-import { RunLog } from './run-log.js';
-import type { RunServices } from './run-services.js';
-import { abortKindOf } from './abort-kind.js';
-import { drainResult } from './skill-result.js';
+import type { StoredStep } from '../../storage/tasks/task.reader.js';
+import { EngineSettings } from '../engine.settings.js';
 import { statusOf } from '../status.js';
+import { abortKindOf } from './abort-kind.js';
+import { RunContext, type ContextRun } from './run-context.js';
+import { RunLog } from './run-log.js';
+import { RunReader } from './run.reader.js';
+import { RunWriter } from './run.writer.js';
+import { drainResult } from './skill-result.js';
 import { finalStatusOf, questionOf } from './turn-ending.js';
 import { TurnOutput, type Output } from './turn-output.js';
+
+export interface StepActivity {
+  kind: 'step';
+  task: TaskHead;
+  name: string;
+}
 
 export interface RunOptions {
   /** The skill's input, where this process has just checked it. */
@@ -33,14 +42,11 @@ export interface RunOptions {
   idle?<Result>(work: Promise<Result>): Promise<Result>;
 }
 
-/** The epoch at which a worker first claims a task. A later one means that there may have been another run. */
-const FIRST_CLAIM = 2;
-
 const READY = Promise.resolve();
 const logger = new Logger('A2aSkill');
 
 /** One run of one turn, under one epoch. It ends once: by the skill's result, or by being stopped. */
-export class TaskRun implements ContextHost {
+export class TaskRun implements ContextRun {
   /** Resolves when the run has nothing more to write, which may be before a stopped skill has returned. */
   readonly done: Promise<void>;
   outcome: string | undefined = undefined;
@@ -58,11 +64,14 @@ export class TaskRun implements ContextHost {
   constructor(
     readonly task: TaskRecord,
     private readonly skill: Skill,
-    private readonly services: RunServices,
+    private readonly reader: RunReader,
+    private readonly writer: RunWriter,
+    private readonly activities: Pick<Activities<StepActivity>, 'run'>,
+    private readonly limits: EngineSettings['limits'],
     private readonly options: RunOptions,
   ) {
-    this.log = new RunLog(task, services, (error) => this.onLogBroken(error));
-    this.output = new TurnOutput(task, services.settings.limits.outputBytes, (change) => this.log.addChange(change));
+    this.log = new RunLog(task, writer, (kind) => this.stop(kind));
+    this.output = new TurnOutput(task, limits.outputBytes, (change) => this.log.addChange(change));
     this.context = new RunContext(task, this);
     // Whatever fails here leaves a row that this process owns without a run, which the sweep then settles.
     this.done = new Promise((resolve) => (this.finish = (last) => void last.catch(() => {}).then(() => resolve())));
@@ -81,7 +90,7 @@ export class TaskRun implements ContextHost {
   }
 
   start(): void {
-    const { turnMs, durableTurnMs } = this.services.settings.limits;
+    const { turnMs, durableTurnMs } = this.limits;
     const limitMs = this.skill.options.timeLimitMs ?? (this.task.durable ? durableTurnMs : turnMs);
     const spentMs = Math.max(0, this.task.claim?.spentMs ?? 0);
     this.timer = setTimeout(
@@ -99,10 +108,9 @@ export class TaskRun implements ContextHost {
 
   /** For shutdown: a durable task goes to another worker, and a plain one fails. */
   yieldTask(): void {
-    const { recovery } = this.services;
     this.end(this.task.durable ? 'handover' : 'failure', async () => {
       await this.log.committed();
-      await recovery.recover(this.task, 'handover');
+      await this.writer.handOver(this.task);
     });
   }
 
@@ -126,19 +134,18 @@ export class TaskRun implements ContextHost {
   }
 
   async findStep(key: string): Promise<StoredStep | undefined> {
-    const { task, services } = this;
-    const isFirstRun = task.turn === 1 && task.epoch <= FIRST_CLAIM;
-    const stored = isFirstRun ? undefined : await this.read(() => services.reader.step(task.key, key));
+    const { task, reader } = this;
+    const stored = await this.read(() => reader.step(task, key));
     // The fence stops only writes, and another run may have done this step while this process was frozen.
-    if (!stored && services.process.isInDoubt) {
-      const head = await this.read(() => services.reader.head(task.key));
+    if (!stored && reader.isInDoubt) {
+      const head = await this.read(() => reader.head(task));
       if (head?.epoch !== task.epoch) this.stop(abortKindOf(head));
     }
     return stored;
   }
 
   runStep<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-    return this.services.activities.run({ kind: 'step', task: this.task, name }, work);
+    return this.activities.run({ kind: 'step', task: this.task, name }, work);
   }
 
   async storeStep(step: StepWrite): Promise<void> {
@@ -149,13 +156,12 @@ export class TaskRun implements ContextHost {
     this.assertRunning();
   }
 
-  async history(historyLength?: number): Promise<Message[]> {
-    const view = { historyLength, includeArtifacts: false };
-    return (await this.read(() => this.services.views.current(this.task, view))).history ?? [];
+  history(length?: number): Promise<Message[]> {
+    return this.read(() => this.reader.history(this.task, length));
   }
 
   conversation(limit: number): Promise<Task[]> {
-    return this.read(() => this.services.conversations.before(this.task, limit));
+    return this.read(() => this.reader.conversation(this.task, limit));
   }
 
   idle<Result>(work: Promise<Result>): Promise<Result> {
@@ -165,7 +171,9 @@ export class TaskRun implements ContextHost {
   private async execute(): Promise<void> {
     if (this.task.state === TaskState.Submitted) this.log.addChange({ status: statusOf(this.task, TaskState.Working) });
     this.output.withdrawEarlierRun();
-    const input = this.options.input ? this.options.input.value : await this.storedInput();
+    const input = this.options.input
+      ? this.options.input.value
+      : await this.read(() => this.reader.input(this.task, this.skill));
     this.assertRunning();
     const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
     const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
@@ -176,14 +184,6 @@ export class TaskRun implements ContextHost {
     this.output.closeAll();
     const gaveUp = ending.state === TaskState.Failed || ending.state === TaskState.Rejected;
     this.endTurn(ending, gaveUp ? 'failure' : undefined, { question, memory });
-  }
-
-  private async storedInput(): Promise<unknown> {
-    const { task, skill, services } = this;
-    const stored = skill.checksInput ? await this.read(() => services.reader.input(task)) : undefined;
-    if (stored !== undefined) return skill.restoreInput(stored);
-    const { message, request } = await this.read(() => services.reader.firstTurn(task));
-    return request.pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(request.pipedInput);
   }
 
   private onThrow(error: unknown): void {
@@ -201,24 +201,8 @@ export class TaskRun implements ContextHost {
     this.outcome = 'retry';
     this.end('handover', async () => {
       await this.log.committed();
-      await this.services.recovery.retry(task, backoffMs, detail);
+      await this.writer.retry(task, backoffMs, detail);
     });
-  }
-
-  /** The run ends before anything that waits for the log goes on, and knows why by then. */
-  private async onLogBroken(error: unknown): Promise<void> {
-    const { reader, commits, recovery } = this.services;
-    const { task } = this;
-    try {
-      if (error !== undefined && !isOutage(error)) {
-        logger.error(`Could not store the output: ${labelOf(task)}`, detailOf(error));
-        await recovery.fail(task, 'The output of the task could not be stored', 'error');
-      }
-      this.stop(abortKindOf(await reader.head(task.key)));
-    } catch {
-      this.stop(task.durable ? 'handover' : 'failure');
-    }
-    commits.elsewhere.next(task.key);
   }
 
   private fail(message: string, kind: AbortKind, error = message): void {

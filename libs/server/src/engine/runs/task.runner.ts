@@ -1,16 +1,27 @@
 import { A2aError, isActive } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { Activities } from '../../concurrency/activities.js';
 import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
-import { throughOutage } from '../../storage/database/outage.js';
 import type { Skill } from '../../skills/skill.js';
+import { throughOutage } from '../../storage/database/outage.js';
+import { Commits } from '../../storage/tasks/commits.js';
 import type { TaskRecord } from '../../storage/tasks/task-record.js';
+import { EngineSettings } from '../engine.settings.js';
 import { abortKindOf } from './abort-kind.js';
-import { RunServices } from './run-services.js';
-import { TaskRun, type RunOptions } from './task-run.js';
+import { RunReader } from './run.reader.js';
+import { RunWriter } from './run.writer.js';
+import { TaskRun, type RunOptions, type StepActivity } from './task-run.js';
 
 /** How long shutdown waits for the database to take the last writes of the runs that it stopped. */
 const LAST_WRITES_MS = 1000;
+
+/** One run of one turn. An observer must start it before it awaits anything. */
+export interface TurnActivity {
+  kind: 'turn';
+  /** Its outcome is the state that it ended the turn in, `retry`, or the reason why it was stopped. */
+  run: { task: TaskRecord; outcome?: string };
+}
 
 /** The runs of this process, plain and durable alike. */
 @Injectable()
@@ -20,20 +31,30 @@ export class TaskRunner {
   private readonly places = new Pending();
   private phase: 'open' | 'draining' | 'closed' = 'open';
 
-  constructor(private readonly services: RunServices) {
-    services.commits.local.subscribe(({ task, changes: [change] }) => {
+  constructor(
+    private readonly settings: EngineSettings,
+    private readonly reader: RunReader,
+    private readonly writer: RunWriter,
+    private readonly activities: Activities<TurnActivity | StepActivity>,
+    commits: Commits,
+  ) {
+    commits.local.subscribe(({ task, changes: [change] }) => {
       const run = this.runs.get(task.key);
       // A run's own commits carry its own record.
       if (run && run.task !== task && 'status' in change && !isActive(change.status.state)) {
         run.stop(abortKindOf(change.status));
       }
     });
-    services.commits.elsewhere.subscribe((key) => void this.verify(key));
-    services.commits.missed.subscribe(() => this.runs.forEach((_run, key) => void this.verify(key)));
+    commits.elsewhere.subscribe((key) => void this.verify(key));
+    commits.missed.subscribe(() => this.runs.forEach((_run, key) => void this.verify(key)));
   }
 
   get size(): number {
     return this.runs.size;
+  }
+
+  epochOf(key: string): number | undefined {
+    return this.runs.get(key)?.task.epoch;
   }
 
   epochs(): Map<string, number> {
@@ -42,7 +63,7 @@ export class TaskRunner {
 
   /** Runs `admit`, which may start a run, unless this process is full or is shutting down. */
   async admitting<T>(admit: () => Promise<T>): Promise<T> {
-    const { runningTasks } = this.services.settings.limits;
+    const { runningTasks } = this.settings.limits;
     if (this.phase !== 'open') throw A2aError.unavailable('The agent is shutting down');
     if (this.places.size >= runningTasks) {
       throw A2aError.unavailable(`The agent is running its limit of ${runningTasks} tasks. Try again shortly`);
@@ -52,10 +73,10 @@ export class TaskRunner {
 
   /** Resolves when the run has nothing more to write. */
   run(task: TaskRecord, skill: Skill, options: RunOptions = {}): Promise<void> {
-    const run = new TaskRun(task, skill, this.services, options);
+    const run = new TaskRun(task, skill, this.reader, this.writer, this.activities, this.settings.limits, options);
     this.runs.get(task.key)?.stop('handover');
     this.runs.set(task.key, run);
-    const done = this.services.activities.run({ kind: 'turn', run }, () => {
+    const done = this.activities.run({ kind: 'turn', run }, () => {
       if (this.phase === 'closed') run.yieldTask();
       else run.start();
       return run.done;
@@ -71,7 +92,7 @@ export class TaskRunner {
     if (!run) return;
     try {
       const stored = await throughOutage(
-        () => this.services.reader.head(key),
+        () => this.reader.head(run.task),
         () => this.runs.get(key) === run,
       );
       if (stored?.epoch !== run.task.epoch) run.stop(abortKindOf(stored));
@@ -83,7 +104,7 @@ export class TaskRunner {
   /** Takes no more work, lets runs finish within the grace period, and then gives up the tasks of the rest. */
   async drain(): Promise<void> {
     this.phase = 'draining';
-    await succeedsWithin(this.services.settings.shutdownGraceMs, this.places.settled());
+    await succeedsWithin(this.settings.shutdownGraceMs, this.places.settled());
     this.phase = 'closed';
     for (const run of this.runs.values()) run.yieldTask();
     await succeedsWithin(LAST_WRITES_MS, this.places.settled());

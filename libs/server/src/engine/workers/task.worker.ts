@@ -1,15 +1,15 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { DelayedError, WaitingError, type Job, type Worker } from 'bullmq';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Slots } from '../../concurrency/slots.js';
 import { succeedsWithin } from '../../concurrency/within.js';
+import type { Skill } from '../../skills/skill.js';
 import { isOutage, throughOutage } from '../../storage/database/outage.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { skillQueueName, type TaskJob } from '../../storage/queues/task-jobs.js';
-import type { Skill } from '../../skills/skill.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
+import { EngineSettings } from '../engine.settings.js';
 import { TaskRunner } from '../runs/task.runner.js';
 import { WorkerSlot } from './worker-slot.js';
 
@@ -42,7 +42,7 @@ export class TaskWorker {
   private stopping = false;
 
   constructor(
-    @Inject(SETTINGS) settings: Settings,
+    private readonly settings: EngineSettings,
     private readonly registry: AgentRegistry,
     private readonly queues: Queues,
     private readonly writer: TaskWriter,
@@ -56,12 +56,13 @@ export class TaskWorker {
   }
 
   start(): void {
+    if (this.settings.role === 'api') return;
     this.lanes = this.registry.skills.filter(({ options }) => options.durable).map((skill) => this.laneFor(skill));
     this.started = true;
   }
 
   /** For a queued task. If its skill has been made plain since, nothing else would empty that queue. */
-  cover({ agent, skill: id }: TaskHead): void {
+  ensureQueue({ agent, skill: id }: TaskHead): void {
     const skill = this.registry.agents.get(agent)?.skills.get(id);
     if (!skill || !this.started || this.stopping || this.lanes.some((lane) => lane.skill === skill)) return;
     this.lanes.push(this.laneFor(skill));

@@ -1,28 +1,21 @@
-import {
-  ForbiddenException,
-  type CanActivate,
-  type ExceptionFilter,
-  type NestInterceptor,
-  type PipeTransform,
-  type Type,
-} from '@nestjs/common';
+import type { CanActivate, ExceptionFilter, NestInterceptor, PipeTransform, Type } from '@nestjs/common';
+import { Guards, passGuards } from '../../auth/guards.js';
+import { hasCustomMetadata } from '../../nest/custom-metadata.js';
 import {
   EXCEPTION_FILTERS_METADATA,
+  ExecutionContextHost,
   GUARDS_METADATA,
   INTERCEPTORS_METADATA,
   PARAMTYPES_METADATA,
   PIPES_METADATA,
-} from '@nestjs/common/constants.js';
-import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
-import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
-import { guardsAllow } from '../../auth/custom.auth.js';
+  type InstanceWrapper,
+} from '../../nest/internals.js';
+import { enhancerFor, instanceFor, isScoped, type InstanceFor } from '../../nest/scoped-instances.js';
+import { OWN_METADATA } from '../agent-skill.decorator.js';
 import type { TaskContext } from '../task-context.js';
 import { filtered } from './filtering.js';
-import type { GlobalGuards } from '../../auth/guards.js';
-import { hasHostMetadata } from '../../nest/custom-metadata.js';
 import { Interception } from './interception.js';
 import { RecordedResponse } from './recorded-response.js';
-import { enhancerFor, instanceFor, isScoped, type InstanceFor } from '../../nest/scoped-instances.js';
 import type { SkillRequest } from './skill-request.js';
 
 type Method = (input: unknown, task: TaskContext) => unknown;
@@ -42,7 +35,7 @@ export class EnhancedMethod {
   constructor(
     private readonly wrapper: InstanceWrapper<object>,
     name: string,
-    globalGuards: GlobalGuards,
+    guards: Guards,
     outerInterceptors: NestInterceptor[],
   ) {
     const { controllers, providers } = wrapper.host!;
@@ -50,10 +43,10 @@ export class EnhancedMethod {
     this.method = (this.type.prototype as Record<string, Method>)[name];
     this.inputType = (Reflect.getMetadata(PARAMTYPES_METADATA, wrapper.instance, name) as Type[] | undefined)?.[0];
     this.instance = instanceFor(wrapper, controllers.get(wrapper.token) === wrapper ? controllers : providers);
-    this.guards = hasHostMetadata(this.type, name)
+    this.guards = hasCustomMetadata(this.type, name, OWN_METADATA)
       ? [
-          ...globalGuards.all(),
-          ...this.declared<CanActivate>(GUARDS_METADATA, (own) => !globalGuards.include(own, wrapper.host!)),
+          ...guards.global(),
+          ...this.declared<CanActivate>(GUARDS_METADATA, (own) => !guards.isGlobal(own, wrapper.host!)),
         ]
       : this.declared(GUARDS_METADATA);
     this.pipes = this.declared(PIPES_METADATA);
@@ -74,10 +67,7 @@ export class EnhancedMethod {
   }
 
   guard(request: SkillRequest, response?: object): Promise<void> {
-    return this.refusing(request, async () => {
-      const guards = await instancesOf(this.guards, request);
-      if (!(await guardsAllow(guards, this.contextOf(request, response)))) throw new ForbiddenException();
-    });
+    return this.refusing(request, () => passGuards(this.guards, this.contextOf(request, response)));
   }
 
   pipe(input: unknown, request: SkillRequest): Promise<unknown> {

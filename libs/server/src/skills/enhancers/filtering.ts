@@ -1,5 +1,5 @@
 import { HttpException, type ArgumentsHost, type ExceptionFilter, type Type } from '@nestjs/common';
-import { FILTER_CATCH_EXCEPTIONS } from '@nestjs/common/constants.js';
+import { FILTER_CATCH_EXCEPTIONS } from '../../nest/internals.js';
 import type { RecordedResponse } from './recorded-response.js';
 
 /**

@@ -1,5 +1,5 @@
 import type { Message } from '@a2a/protocol';
-import type { Caller } from '../../auth/caller.js';
+import type { Caller } from '../../options/caller.js';
 import type { TaskContext } from '../task-context.js';
 
 /** What a skill's enhancers and request-scoped providers find on the request, beside what the host has put there. */

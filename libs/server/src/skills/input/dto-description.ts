@@ -1,9 +1,9 @@
 import type { Type } from '@nestjs/common';
 import * as validators from 'class-validator';
 import { targetConstructorToSchema, validationMetadataArrayToSchemas } from 'class-validator-jsonschema';
+import { declaredClassesOf } from '../values/class-transformer/decorators.js';
 import { validatorsOf, type Validator } from './dto-classes.js';
 import type { CompiledSchema } from './schema.js';
-import { declaredClassesOf } from '../values/class-transformer/decorators.js';
 
 const { CONDITIONAL_VALIDATION, CUSTOM_VALIDATION, NESTED_VALIDATION, WHITELIST } = validators.ValidationTypes;
 

@@ -1,14 +1,14 @@
 import { A2aError } from '@a2a/protocol';
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import pg from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
 import { succeedsWithin } from '../../concurrency/within.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { StorageSettings } from '../storage.settings.js';
 import { dataSourceFor, isMigrated, migrateServer } from './migrate.js';
 import { isLockTimeout, isPassingFailure } from './outage.js';
+import { withBinaryTextArrays } from './pg/text-arrays.js';
 import { reachServer, sessionConfig, type PostgresServer } from './server.js';
-import { withBinaryTextArrays } from './text-arrays.js';
 
 /** SQL that is prepared once per connection under its name. It must find its rows through an index. */
 export interface Statement {
@@ -41,13 +41,13 @@ export class Database {
   private away = false;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: StorageSettings,
     private readonly discovery: DiscoveryService,
   ) {}
 
   async open(): Promise<void> {
     const { database } = this.settings;
-    this.server = await reachServer(database, this.hostDataSources());
+    this.server = await reachServer(database, this.appDataSources());
     this.dataSource = await dataSourceFor(this.server, sessionConfig(this.server, LOCK_LIMITS)).initialize();
     if (!(await isMigrated(this.dataSource, this.server.schema))) {
       if (!database.migrate) throw new Error(NOT_MIGRATED);
@@ -104,7 +104,7 @@ export class Database {
     }
   }
 
-  private hostDataSources(): DataSource[] {
+  private appDataSources(): DataSource[] {
     const instances = this.discovery.getProviders().map(({ instance }): unknown => instance);
     return [...new Set(instances.filter((instance) => instance instanceof DataSource))];
   }

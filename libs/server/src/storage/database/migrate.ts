@@ -3,8 +3,8 @@ import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { databaseOptions, type DatabaseOptions } from '../../options/database.options.js';
 import { checked } from '../../options/schema-types.js';
-import { ENTITIES, MIGRATIONS } from './schema.js';
 import type { SchemaNames } from './schema-names.js';
+import { ENTITIES, MIGRATIONS } from './schema.js';
 import { reachServer, type PostgresServer } from './server.js';
 
 /** @internal */

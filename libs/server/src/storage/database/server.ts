@@ -57,8 +57,8 @@ const CONNECTION_OPTIONS = [
   'maxLifetimeSeconds',
 ];
 
-export async function reachServer(settings: DatabaseSettings, hostDataSources: DataSource[]): Promise<PostgresServer> {
-  const chosen = chosenConfig(settings, hostDataSources);
+export async function reachServer(settings: DatabaseSettings, appDataSources: DataSource[]): Promise<PostgresServer> {
+  const chosen = chosenConfig(settings, appDataSources);
   const schema = new SchemaNames(settings.schema);
   if (!chosen) {
     const { openEmbeddedServer } = await import('./embedded/embedded-server.js');

@@ -6,10 +6,10 @@ import type { ConnectionConfig } from '../database/server.js';
 const SILENCE_MS = 25_000;
 
 /** What to do with the payloads of each channel. */
-export type Listeners = Record<string, (payload: string) => void>;
+export type ChannelHandlers = Record<string, (payload: string) => void>;
 
 /** The connection on which a process hears of other processes' commits, and holds the lock that shows it alive. */
-export class ListeningConnection {
+export class DirectConnection {
   private readonly client: pg.Client;
   isBroken = false;
   /** Whether a query is waiting for its answer. */
@@ -17,7 +17,7 @@ export class ListeningConnection {
 
   constructor(
     config: ConnectionConfig,
-    private readonly listeners: Listeners,
+    private readonly handlers: ChannelHandlers,
     onBreak: () => void,
   ) {
     this.client = new config.Client({ ...config, query_timeout: SILENCE_MS });
@@ -26,11 +26,11 @@ export class ListeningConnection {
       this.close();
       onBreak();
     });
-    this.client.on('notification', ({ channel, payload = '' }) => listeners[channel]?.(payload));
+    this.client.on('notification', ({ channel, payload = '' }) => handlers[channel]?.(payload));
   }
 
   async open(): Promise<void> {
-    const statements = Object.keys(this.listeners).map((channel) => `LISTEN ${channel};`);
+    const statements = Object.keys(this.handlers).map((channel) => `LISTEN ${channel};`);
     await this.client.connect();
     await this.client.query(statements.join(''));
   }

@@ -1,28 +1,28 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../database/database.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { ProcessIdentity } from '../process-identity.js';
 import { JOBS_CHANNEL } from '../queues/postgres.backend.js';
 import { Queues } from '../queues/queues.js';
-import { Commits } from '../tasks/commits.js';
-import { ProcessIdentity } from '../process-identity.js';
 import { CHANNEL } from '../sql/fragments.js';
-import { ListeningConnection, type Listeners } from './direct-connection.js';
+import { StorageSettings } from '../storage.settings.js';
+import { Commits } from '../tasks/commits.js';
+import { DirectConnection, type ChannelHandlers } from './direct-connection.js';
 import { takeLock } from './membership.sql.js';
 
 const RETRY_MS = 500;
 
-/** Keeps this process's one listening connection open, where the server can be reached directly. */
+/** Keeps this process's one direct connection open, where the server can be reached directly. */
 @Injectable()
-export class Listener {
-  readonly routine = new Routine('A2aListener', RETRY_MS, () => this.listen());
-  private readonly logger = new Logger('A2aListener');
-  private latest?: ListeningConnection;
+export class DirectLink {
+  readonly routine = new Routine('A2aDirectLink', RETRY_MS, () => this.listen());
+  private readonly logger = new Logger('A2aDirectLink');
+  private latest?: DirectConnection;
   private isOpen = false;
   private hasWarned = false;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: StorageSettings,
     private readonly database: Database,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
@@ -30,7 +30,7 @@ export class Listener {
   ) {}
 
   /** Undefined unless it listens and holds this process's lock. */
-  get connection(): ListeningConnection | undefined {
+  get connection(): DirectConnection | undefined {
     return this.isOpen && !this.latest?.isBroken ? this.latest : undefined;
   }
 
@@ -59,7 +59,7 @@ export class Listener {
   }
 
   private async connect(): Promise<void> {
-    const connection = new ListeningConnection(this.database.server.directConfig!, this.listeners(), () =>
+    const connection = new DirectConnection(this.database.server.directConfig!, this.handlers(), () =>
       this.routine.hurry(),
     );
     this.latest = connection;
@@ -76,7 +76,7 @@ export class Listener {
     this.queues.wake();
   }
 
-  private listeners(): Listeners {
+  private handlers(): ChannelHandlers {
     const onTaskChange = (payload: string): void => {
       const [sender, key] = payload.split(' ');
       if (Number(sender) !== this.process.id) this.commits.elsewhere.next(key);

@@ -1,19 +1,19 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { hostname } from 'node:os';
 import { Subject } from 'rxjs';
-import { AgentRegistry } from '../../agents/agent.registry.js';
 import { Routine } from '../../concurrency/routine.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { Database } from '../database/database.js';
 import { isOutage, isPassingFailure } from '../database/outage.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { Commits } from '../tasks/commits.js';
 import { ProcessIdentity } from '../process-identity.js';
-import { Listener } from './direct-link.js';
-import type { ListeningConnection } from './direct-connection.js';
+import { StorageSettings } from '../storage.settings.js';
+import { Commits } from '../tasks/commits.js';
+import type { DirectConnection } from './direct-connection.js';
+import { DirectLink } from './direct-link.js';
 import { heartbeat, leave, removeAll } from './membership.sql.js';
 
 const HEARTBEAT_MS = 1000;
+const SWEEP_MS = 2000;
 
 /** A heartbeat that takes this long means that the others may not have been able to speak either. */
 const STALL_MS = 2000;
@@ -27,31 +27,36 @@ export class Membership {
   readonly deaths = new Subject<void>();
   private readonly logger = new Logger('A2aMembership');
   private readonly routine = new Routine('A2aMembership', HEARTBEAT_MS, () => this.round());
-  private readonly introduction: unknown[];
+  private introduction: unknown[] = [];
   /** Since when this process has been in touch with the database without a break, and over what. */
-  private inTouch?: { since: number; over?: ListeningConnection };
+  private inTouch?: { since: number; over?: DirectConnection };
 
   constructor(
-    @Inject(SETTINGS) { role }: Settings,
+    private readonly settings: StorageSettings,
     private readonly database: Database,
-    private readonly registry: AgentRegistry,
-    private readonly listener: Listener,
+    private readonly link: DirectLink,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
-  ) {
-    this.introduction = [`${hostname()}:${globalThis.process.pid}`, role, new Date()];
-  }
+  ) {}
 
   /** Whether other processes' commits are announced. If not, they have to be polled for. */
-  get isListening(): boolean {
-    const { connection } = this.listener;
+  get hearsChanges(): boolean {
+    const { connection } = this.link;
     return connection !== undefined && this.inTouch?.over === connection;
   }
 
-  async start(): Promise<void> {
+  /** A routine that looks for work which should be moving and is not: every few seconds, and at once when a process dies. */
+  sweeping(name: string, sweep: () => Promise<void>): Routine {
+    const routine = new Routine(name, SWEEP_MS, sweep);
+    this.deaths.subscribe(() => routine.hurry());
+    return routine;
+  }
+
+  async start(agentIds: string[]): Promise<void> {
+    this.introduction = [`${hostname()}:${globalThis.process.pid}`, this.settings.role, new Date(), agentIds];
     // The embedded database's folder lock has shown that nobody else is alive.
     if (this.database.server.kind === 'embedded') await this.database.query(removeAll);
-    await this.listener.start();
+    await this.link.start();
     await this.beat();
     this.routine.start();
   }
@@ -60,7 +65,7 @@ export class Membership {
     const wasStarted = this.routine.isStarted;
     const stopped = this.routine.stop();
     // The lock goes first, so that the others soon notice even if the row cannot be removed.
-    this.listener.stop();
+    this.link.stop();
     await stopped;
     if (wasStarted) await this.database.query(leave, [this.process.id]);
   }
@@ -77,18 +82,12 @@ export class Membership {
   }
 
   private async beat(): Promise<void> {
-    const { connection } = this.listener;
+    const { connection } = this.link;
     const over = connection?.isBusy ? undefined : connection;
     const now = performance.now();
     // A connection that had to be replaced may have gone for the same reason as everybody else's.
     if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
-    const values = [
-      this.process.id,
-      over !== undefined,
-      now - this.inTouch.since,
-      ...this.introduction,
-      this.registry.ids,
-    ];
+    const values = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
     const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
     this.process.heardAt = Math.max(this.process.heardAt, now);
     if (performance.now() - now > STALL_MS) this.inTouch = undefined;

@@ -1,11 +1,11 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { Queue, type Job, type JobsOptions, type Worker, type WorkerOptions } from 'bullmq';
 import { Batcher } from '../../concurrency/batcher.js';
 import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { Database } from '../database/database.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { StorageSettings } from '../storage.settings.js';
 import { openBackend } from './open-backend.js';
 import type { QueueBackend } from './queue-backend.js';
 import { QueueWorker } from './queue.worker.js';
@@ -38,7 +38,7 @@ export class Queues {
   private warnedAt = 0;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: StorageSettings,
     private readonly database: Database,
     private readonly moduleRef: ModuleRef,
   ) {}

@@ -1,13 +1,12 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { In, IsNull, Raw, type EntityManager } from 'typeorm';
 import { Batcher } from '../../concurrency/batcher.js';
 import { ExpiringCache } from '../../concurrency/expiring-cache.js';
 import { Database } from '../database/database.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { formOf } from '../../webhooks/delivery/notification-form.js';
-import { SecretBox } from './secret-box.js';
 import { SigningKeyEntity } from '../entities/signing-key.entity.js';
-import { SigningKey, type PublicJwk, type SigningAlgorithm } from './signing-key.js';
+import { StorageSettings } from '../storage.settings.js';
+import { SecretBox } from './secret-box.js';
+import { algorithmFor, SigningKey, type PublicJwk, type SigningAlgorithm } from './signing-key.js';
 
 export interface RotationOptions {
   /** How long the new keys are published before they sign, so that receivers' caches have them. 10 minutes unless set. */
@@ -37,12 +36,12 @@ export class KeyStore {
 
   /** @internal */
   constructor(
-    @Inject(SETTINGS) { signingKeys, versions }: Settings,
+    { signingKeys, versions }: StorageSettings,
     private readonly database: Database,
     private readonly box: SecretBox,
   ) {
     this.supplied = signingKeys.map(suppliedKey);
-    const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map((version) => formOf(version).algorithm)]);
+    const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map(algorithmFor)]);
     this.storedAlgorithms = [...needed].filter((algorithm) => !this.suppliedFor(algorithm));
   }
 
@@ -132,7 +131,7 @@ export class KeyStore {
   }
 }
 
-function suppliedKey(given: Settings['signingKeys'][number], index: number): SigningKey {
+function suppliedKey(given: StorageSettings['signingKeys'][number], index: number): SigningKey {
   try {
     return SigningKey.from(given);
   } catch (error) {

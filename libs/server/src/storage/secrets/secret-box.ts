@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { createCipheriv, createDecipheriv, createSecretKey, hkdfSync, randomBytes, type KeyObject } from 'node:crypto';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { StorageSettings } from '../storage.settings.js';
 
 const CIPHER = 'aes-256-gcm';
 export const PREFIX = `${CIPHER}:`;
@@ -12,7 +12,7 @@ const TAG_BYTES = 16;
 export class SecretBox {
   private readonly keys: KeyObject[];
 
-  constructor(@Inject(SETTINGS) { secret }: Pick<Settings, 'secret'>) {
+  constructor(@Inject(StorageSettings) { secret }: Pick<StorageSettings, 'secret'>) {
     this.keys = (secret || []).map((each) =>
       createSecretKey(Buffer.from(hkdfSync('sha256', each, '', 'nest-a2a', 32))),
     );

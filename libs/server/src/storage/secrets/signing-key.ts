@@ -1,3 +1,4 @@
+import type { ProtocolVersion } from '@a2a/protocol';
 import {
   createPrivateKey,
   createPublicKey,
@@ -15,6 +16,11 @@ export type PublicJwk = JsonWebKey & { kid: string; alg: SigningAlgorithm; use: 
 const generate = promisify(generateKeyPair);
 
 export const base64url = (value: object): string => Buffer.from(JSON.stringify(value)).toString('base64url');
+
+/** The receivers of 0.1 verify only RSA signatures. */
+export function algorithmFor(version: ProtocolVersion): SigningAlgorithm {
+  return version === '0.1' ? 'RS256' : 'ES256';
+}
 
 export class SigningKey {
   readonly algorithm: SigningAlgorithm;

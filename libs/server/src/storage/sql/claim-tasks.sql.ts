@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { IS_ACTIVE, msSince, RECORD, writeUnlocked } from './fragments.js';
+import { claimFor, IS_ACTIVE, msSince, RECORD, writeUnlocked } from './fragments.js';
 
 /** Gives queued tasks to a worker. A job that was enqueued for an earlier epoch gets nothing. */
 export const claimTasks: Statement = {
@@ -10,8 +10,8 @@ export const claimTasks: Statement = {
     writes: `
     claimed AS (
       UPDATE a2a.task t
-      SET epoch = t.epoch + 1, process_id = $3, due_at = NULL, started_at = coalesce(t.started_at, now())
-      FROM accepted
+      SET ${claimFor('$3')}, started_at = coalesce(t.started_at, now())
+      FROM (SELECT key, n FROM accepted) accepted
       WHERE t.key = accepted.key AND t.key = ANY ($1)
       RETURNING accepted.n::int, ${RECORD}, t.input,
         ${msSince('t.started_at')} AS "spentMs", ${msSince('coalesce(t.changed_at, t.status_at)')} AS "waitedMs"

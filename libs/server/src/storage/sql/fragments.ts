@@ -83,3 +83,10 @@ export const RECORD = `${HEAD},
       FROM a2a.event e
       WHERE e.task_key = t.key AND e.last_seq > t.folded_seq
     ) END AS unfolded`;
+
+/** Claims a task or a webhook for a process. The new epoch shuts out whoever had it before. */
+export const claimFor = (process: string): string => `epoch = epoch + 1, process_id = ${process}, due_at = NULL`;
+
+/** The task or webhook `row` is claimed by a process that has died. */
+export const isOrphan = (row: string): string =>
+  `(${row}.process_id IS NOT NULL AND ${row}.process_id NOT IN (SELECT id FROM a2a.process))`;

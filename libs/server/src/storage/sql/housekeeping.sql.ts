@@ -1,6 +1,6 @@
-import { IS_OPEN } from './webhooks.sql.js';
 import { HEAD, IS_ACTIVE, IS_WAITING, notify, UNLESS_LOCKED } from './fragments.js';
 import { CHANGED_AT, ofAgents } from './scope.sql.js';
+import { IS_OPEN } from './webhooks.sql.js';
 
 export const PAGE = 2000;
 

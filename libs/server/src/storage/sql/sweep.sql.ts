@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, IS_WAITING, UNLESS_LOCKED } from './fragments.js';
+import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, IS_WAITING, isOrphan, UNLESS_LOCKED } from './fragments.js';
 import { CHANGED_AT, ofAgents } from './scope.sql.js';
 
 export const SWEEP_PAGE = 1000;
@@ -8,7 +8,7 @@ export const findOrphans: Statement = {
   name: 'a2a_find_orphans',
   text: `
     SELECT ${HEAD} FROM a2a.task t
-    WHERE t.process_id IS NOT NULL AND t.process_id NOT IN (SELECT id FROM a2a.process) AND ${ofAgents('$1')}
+    WHERE ${isOrphan('t')} AND ${ofAgents('$1')}
     ORDER BY t.process_id
     LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}`,
 };

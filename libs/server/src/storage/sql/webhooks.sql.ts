@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { IS_ACTIVE, IS_WAITING, msSince, queueingForLocks, writeUnlocked } from './fragments.js';
+import { claimFor, IS_ACTIVE, IS_WAITING, isOrphan, msSince, queueingForLocks, writeUnlocked } from './fragments.js';
 import { putWebhooks, WEBHOOKS_ARE_FREE } from './put-webhooks.sql.js';
 import { ofAgents } from './scope.sql.js';
 
@@ -11,7 +11,7 @@ export const IS_OPEN = 'NOT w.finished AND w.stopped_seq IS NULL';
 /** Webhook `w` is behind task `t`, no living process has it, and it is not waiting to retry. */
 const SHOULD_MOVE = `
       w.delivered_seq < t.seq
-      AND (w.process_id IS NULL OR w.process_id NOT IN (SELECT id FROM a2a.process))
+      AND (w.process_id IS NULL OR ${isOrphan('w')})
       AND (w.due_at IS NULL OR w.due_at <= now())
       AND (w.stopped_seq IS NULL OR (w.stopped_seq < t.seq AND NOT t.${IS_ACTIVE}))`;
 
@@ -44,7 +44,7 @@ export const addWebhooksQueueing = queueingForLocks(addWebhooks);
 export const claimWebhooks: Statement = {
   name: 'a2a_claim_webhooks',
   text: `
-    UPDATE a2a.webhook claimed SET epoch = epoch + 1, process_id = $2, due_at = NULL, stopped_seq = NULL
+    UPDATE a2a.webhook claimed SET ${claimFor('$2')}, stopped_seq = NULL
     WHERE claimed.key = ANY (ARRAY(
       SELECT w.key
       FROM a2a.webhook w, LATERAL (SELECT seq, state, agent FROM a2a.task WHERE key = w.task_key LIMIT 1) t

@@ -1,9 +1,9 @@
 import type { TaskChange } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
-import { Database } from '../database/database.js';
 import { columnsOf, statementBatcher } from '../database/batching.js';
-import type { LogSlice } from './commits.js';
+import { Database } from '../database/database.js';
 import { readLog } from '../sql/read-log.sql.js';
+import type { LogSlice } from './commits.js';
 
 /** It has no changes although `taskSeq` is past its start when those events are no longer kept. */
 export interface LogPage extends LogSlice {

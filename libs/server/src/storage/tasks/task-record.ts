@@ -9,7 +9,7 @@ import {
   type TaskState,
   type TaskStatus,
 } from '@a2a/protocol';
-import type { Caller } from '../../auth/caller.js';
+import type { Caller } from '../../options/caller.js';
 import type { TaskEntity } from '../entities/task.entity.js';
 
 /** Whose a task is and where it stands, without its content. */

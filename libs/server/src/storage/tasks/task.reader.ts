@@ -1,7 +1,7 @@
 import type { ArtifactChange, Message } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
-import { Database, type Statement } from '../database/database.js';
 import { byPosition, columnsOf, statementBatcher } from '../database/batching.js';
+import { Database, type Statement } from '../database/database.js';
 import type { StepEntity } from '../entities/step.entity.js';
 import type { TurnEntity } from '../entities/turn.entity.js';
 import { readSteps } from '../sql/read-steps.sql.js';

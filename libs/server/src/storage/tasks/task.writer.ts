@@ -1,13 +1,12 @@
 import type { TaskStatus } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
-import { Database, type Statement } from '../database/database.js';
 import { Activities } from '../../concurrency/activities.js';
-import type { Webhook } from '../entities/webhook.entity.js';
 import { columnsOf, statementBatcher } from '../database/batching.js';
-import { Commits } from './commits.js';
-import type { IncidentKind } from '../entities/incident.entity.js';
-import { ProcessIdentity } from '../process-identity.js';
+import { Database, type Statement } from '../database/database.js';
 import { RowWriter, type RowResult } from '../database/row-writer.js';
+import type { IncidentKind } from '../entities/incident.entity.js';
+import type { Webhook } from '../entities/webhook.entity.js';
+import { ProcessIdentity } from '../process-identity.js';
 import { append } from '../sql/append.sql.js';
 import { beginTurns } from '../sql/begin-turns.sql.js';
 import { claimTasks } from '../sql/claim-tasks.sql.js';
@@ -16,6 +15,7 @@ import { endTasks } from '../sql/end-tasks.sql.js';
 import { queueingForLocks } from '../sql/fragments.js';
 import { releaseTasks } from '../sql/release-tasks.sql.js';
 import { watchTasks } from '../sql/watch-tasks.sql.js';
+import { Commits } from './commits.js';
 import { recordOf, type Claim, type TaskHead, type TaskRecord, type TaskRow } from './task-record.js';
 import type { TaskWrite } from './task-write.js';
 
@@ -30,6 +30,13 @@ export interface NewTurn {
   webhook?: Webhook;
   /** For a first turn, the skill's input as it is stored. */
   input?: string;
+}
+
+/** One statement of the group commit. */
+export interface CommitActivity {
+  kind: 'commit';
+  statement: 'create' | 'append';
+  size: number;
 }
 
 export interface Release {
@@ -70,7 +77,7 @@ export class TaskWriter {
     private readonly database: Database,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
-    private readonly activities: Activities,
+    private readonly activities: Activities<CommitActivity>,
   ) {}
 
   /** False if a task with this key exists. */

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry, type CounterConfiguration } from 'prom-client';
-import type { Instruments, Metric } from './instruments.js';
 import type { MetricsRegistry } from '../../options/metrics.options.js';
+import type { Instruments, Metric } from './instruments.js';
 
 export function newRegistry(): MetricsRegistry {
   return new Registry();

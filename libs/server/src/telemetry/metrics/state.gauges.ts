@@ -2,19 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { ExpiringCache } from '../../concurrency/expiring-cache.js';
 import { succeedsWithin } from '../../concurrency/within.js';
-import type { QueueSummary } from '../../console/operator/operator.contract.js';
-import { READ_QUEUES } from '../../console/operator/operator.sql.js';
-import { Database } from '../../storage/database/database.js';
 import { TaskRunner } from '../../engine/runs/task.runner.js';
-import { ofAgents } from '../../storage/sql/scope.sql.js';
 import { TaskFeed } from '../../engine/streams/task-feed.js';
+import { Database } from '../../storage/database/database.js';
+import { READ_QUEUES, type QueueRow } from '../../storage/sql/read-queues.sql.js';
+import { ofAgents } from '../../storage/sql/scope.sql.js';
 import type { Instruments, Reading } from './instruments.js';
 
 /** However often the metrics are collected, the database is asked no more often than this. */
 const READ_EVERY_MS = 1000;
 const PATIENCE_MS = 2000;
 
-type QueueState = QueueSummary & { oldestSeconds: number };
+type QueueState = QueueRow & { oldestSeconds: number };
 
 const READ_QUEUE_STATES = `
   SELECT *, greatest(extract(epoch FROM now() - "oldestAt"), 0)::float8 AS "oldestSeconds" FROM (${READ_QUEUES}) queues`;

@@ -1,9 +1,11 @@
 import { stateName, TaskState, type TaskChange } from '@a2a/protocol';
 import { callerReasonOf } from '../../bindings/caller-error.js';
-import { DeliveryFailure } from '../../webhooks/delivery/delivery-failure.js';
+import type { Observer } from '../../concurrency/activities.js';
+import type { TurnActivity } from '../../engine/runs/task.runner.js';
 import { endOfTurnIn, type Commits } from '../../storage/tasks/commits.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
-import type { Activity, Observer, TurnActivity } from '../activity.js';
+import { DeliveryFailure } from '../../webhooks/delivery/delivery-failure.js';
+import type { Activity } from '../activity.js';
 import type { Instruments, Labels } from './instruments.js';
 
 const SHORT = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
@@ -61,7 +63,7 @@ export class WorkMetrics {
     });
   }
 
-  readonly observer: Observer = (activity, work) => {
+  readonly observer: Observer<Activity> = (activity, work) => {
     if (activity.kind === 'step') return work();
     if (activity.kind === 'turn') this.onTurn(activity);
     const began = performance.now();

@@ -1,38 +1,38 @@
 import { A2aError, type PushConfig, type Requests, type Results, type SendMessageRequest } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { derivedKey, isKey, newKey } from '../../storage/keys.js';
-import type { TaskHead } from '../../storage/tasks/task-record.js';
+import { Injectable } from '@nestjs/common';
+import { issuerOf } from '../../agents/issuer.js';
 import type { Call } from '../../engine/call.js';
-import type { InlineWebhook } from '../../engine/intake/inline-webhook.js';
+import type { InlineWebhooks, InlineWebhook } from '../../engine/intake/inline-webhook.js';
 import { TaskAccess } from '../../engine/task-access.js';
+import type { Webhook } from '../../storage/entities/webhook.entity.js';
+import { derivedKey, isKey, newKey } from '../../storage/keys.js';
 import { SecretBox } from '../../storage/secrets/secret-box.js';
-import { Courier } from '../delivery/delivery.scheduler.js';
+import type { TaskHead } from '../../storage/tasks/task-record.js';
+import { DeliveryScheduler } from '../delivery/delivery.scheduler.js';
 import { formOf } from '../delivery/notification-form.js';
 import { WebhookHttp } from '../delivery/webhook.http.js';
-import type { Webhook } from '../../storage/entities/webhook.entity.js';
-import { WebhookStore } from '../../storage/webhooks/webhook.store.js';
+import { WebhookStore } from '../webhook.store.js';
+import { WebhookSettings } from '../webhooks.settings.js';
 import { checkedUrlOf } from './check-config.js';
-import { issuerOf } from '../../agents/issuer.js';
 import { sealedSecrets, secretsOf } from './webhook-secrets.js';
 
 const INLINE = 'configuration.taskPushNotificationConfig.';
 
 /** The operations on push configs. */
 @Injectable()
-export class PushConfigs {
+export class PushConfigs implements InlineWebhooks {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: WebhookSettings,
     private readonly access: TaskAccess,
     private readonly store: WebhookStore,
     private readonly box: SecretBox,
     private readonly http: WebhookHttp,
-    private readonly courier: Courier,
+    private readonly scheduler: DeliveryScheduler,
   ) {}
 
   async create(call: Call, config: Requests['createPushConfig']): Promise<PushConfig> {
     const task = await this.access.head(call, config.taskId);
-    await this.vet(call, config, '');
+    await this.assertUsable(call, config, '');
     const webhook = this.webhookOf(call, task, config);
     await this.put(webhook);
     return { ...config, id: webhook.id };
@@ -59,15 +59,14 @@ export class PushConfigs {
     return {};
   }
 
-  /** Throws if the config that a message carries cannot be taken, before the message has changed anything. */
-  async inline(call: Call, config: PushConfig, request: SendMessageRequest): Promise<InlineWebhook> {
-    await this.vet(call, config, INLINE);
+  async vet(call: Call, config: PushConfig, request: SendMessageRequest): Promise<InlineWebhook> {
+    await this.assertUsable(call, config, INLINE);
     const taskId = request.message.taskId ?? request.chosenTaskId;
     const known = taskId && (await this.access.headIfAny(call, taskId));
     if (known) await this.assertRoom(known, idFor(known, config));
     return {
       rowFor: (task) => this.webhookOf(call, task, config),
-      start: (task) => this.courier.wake(task.key),
+      start: (task) => this.scheduler.wake(task.key),
       addTo: (task) => this.put(this.webhookOf(call, task, config)),
     };
   }
@@ -86,10 +85,10 @@ export class PushConfigs {
 
   private async put(webhook: Webhook): Promise<void> {
     if (!(await this.store.put(webhook))) throw this.noRoom();
-    this.courier.wake(webhook.taskKey);
+    this.scheduler.wake(webhook.taskKey);
   }
 
-  private async vet({ version }: Call, config: PushConfig, prefix: string): Promise<void> {
+  private async assertUsable({ version }: Call, config: PushConfig, prefix: string): Promise<void> {
     const url = checkedUrlOf(config, prefix);
     await this.http.policy.assertAllowed(url).catch((error: Error) => {
       throw A2aError.invalidField(`${prefix}url`, error.message);

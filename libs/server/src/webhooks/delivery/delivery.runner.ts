@@ -1,20 +1,20 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { labelOf } from '../../storage/tasks/task-label.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
-import { WebhookStore, type Cursor, type CursorWrite, type HeldWebhook } from '../../storage/webhooks/webhook.store.js';
+import { WebhookStore, type ClaimedWebhook, type Cursor, type CursorWrite } from '../webhook.store.js';
+import { WebhookSettings } from '../webhooks.settings.js';
 import type { DeliveryFailure } from './delivery-failure.js';
 import { NotificationSender } from './notification.sender.js';
-import { Notifications, type Notification, type Parcel } from './notifications.js';
+import { Notifications, type Notification, type NotificationBatch } from './notifications.js';
 import { retryDelayMs } from './retry-schedule.js';
 
 /** Moves one webhook's cursor, in order and one notification at a time. */
 @Injectable()
-export class WebhookDeliverer {
+export class DeliveryRunner {
   private readonly logger = new Logger('A2aWebhooks');
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: WebhookSettings,
     private readonly store: WebhookStore,
     private readonly reader: TaskReader,
     private readonly notifications: Notifications,
@@ -22,10 +22,10 @@ export class WebhookDeliverer {
   ) {}
 
   /** Delivers one read of the log. Returns the cursor to store on letting go, unless the webhook was lost meanwhile. */
-  async deliver(webhook: HeldWebhook, url: URL, isHeld: () => boolean): Promise<CursorWrite | undefined> {
+  async deliver(webhook: ClaimedWebhook, url: URL, isHeld: () => boolean): Promise<CursorWrite | undefined> {
     const cursor: Cursor = { deliveredSeq: webhook.deliveredSeq, pendingSeq: null, unsent: null, attempts: 0 };
     let { attempts, failingForMs } = webhook;
-    for await (const { lastSeq, notifications, isIncrement } of this.parcelsOf(webhook)) {
+    for await (const { lastSeq, notifications, isIncrement } of this.batchesOf(webhook)) {
       if (notifications.length > 0 && webhook.unsent === null) {
         // A whole Task is stored too. If a successor sent a newer one, this attempt could arrive after it and undo it.
         const unsent = isIncrement ? null : JSON.stringify(notifications);
@@ -48,14 +48,14 @@ export class WebhookDeliverer {
     return cursor;
   }
 
-  private parcelsOf(webhook: HeldWebhook): AsyncIterable<Parcel> | Parcel[] {
+  private batchesOf(webhook: ClaimedWebhook): AsyncIterable<NotificationBatch> | NotificationBatch[] {
     const { deliveredSeq, pendingSeq, unsent } = webhook;
     if (unsent === null) return this.notifications.after(webhook, deliveredSeq, pendingSeq);
     return [{ lastSeq: pendingSeq!, notifications: JSON.parse(unsent) as Notification[] }];
   }
 
   private async afterFailure(
-    webhook: HeldWebhook,
+    webhook: ClaimedWebhook,
     url: URL,
     { status, retryAfter, message }: DeliveryFailure,
   ): Promise<Pick<CursorWrite, 'delayMs' | 'stop'>> {

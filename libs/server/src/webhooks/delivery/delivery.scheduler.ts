@@ -1,14 +1,14 @@
-import { Inject, Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { isOutage, throughOutage } from '../../storage/database/outage.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { ProcessIdentity } from '../../storage/process-identity.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { Commits } from '../../storage/tasks/commits.js';
-import { ProcessIdentity } from '../../storage/process-identity.js';
-import { WebhookStore, type CursorWrite, type HeldWebhook } from '../../storage/webhooks/webhook.store.js';
+import { WebhookStore, type ClaimedWebhook, type CursorWrite } from '../webhook.store.js';
+import { WebhookSettings } from '../webhooks.settings.js';
+import { DeliveryRunner } from './delivery.runner.js';
 import { OriginSlots } from './origin-slots.js';
-import { WebhookDeliverer } from './delivery.runner.js';
 import { WebhookHttp } from './webhook.http.js';
 
 const QUEUE = 'a2a.webhooks';
@@ -23,26 +23,28 @@ const LAST_DELIVERIES_MS = 1000;
  * events. The queue carries retries, and everything from a process in the `api` role.
  */
 @Injectable()
-export class Courier {
+export class DeliveryScheduler {
   private readonly logger = new Logger('A2aWebhooks');
   private readonly origins: OriginSlots;
-  private readonly held = new Map<string, HeldWebhook>();
+  private readonly held = new Map<string, ClaimedWebhook>();
   private readonly inProgress = new Pending();
-  private readonly delivers: boolean;
   private stopped = false;
 
   constructor(
-    @Inject(SETTINGS) { role, push }: Settings,
+    private readonly settings: WebhookSettings,
     private readonly store: WebhookStore,
-    private readonly deliverer: WebhookDeliverer,
+    private readonly runner: DeliveryRunner,
     private readonly http: WebhookHttp,
     private readonly queues: Queues,
     private readonly process: ProcessIdentity,
     commits: Commits,
   ) {
-    this.delivers = role !== 'api';
-    this.origins = new OriginSlots(push.concurrencyPerOrigin);
+    this.origins = new OriginSlots(settings.push.concurrencyPerOrigin);
     commits.local.subscribe(({ task, pushed }) => pushed && this.wake(task.key));
+  }
+
+  private get delivers(): boolean {
+    return this.settings.role !== 'api';
   }
 
   start(): void {
@@ -69,20 +71,20 @@ export class Courier {
   }
 
   private async claim(taskKey: string): Promise<void> {
-    if (!this.stopped) for (const webhook of await this.store.claim(taskKey)) void this.track(this.carry(webhook));
+    if (!this.stopped) for (const webhook of await this.store.claim(taskKey)) void this.track(this.deliver(webhook));
   }
 
-  private async carry(webhook: HeldWebhook): Promise<void> {
+  private async deliver(webhook: ClaimedWebhook): Promise<void> {
     this.held.set(webhook.key, webhook);
     try {
-      const write = await this.deliver(webhook);
-      if (write) await this.letGo(webhook, write);
+      const write = await this.deliverInTurn(webhook);
+      if (write) await this.release(webhook, write);
     } finally {
       if (this.held.get(webhook.key) === webhook) this.held.delete(webhook.key);
     }
   }
 
-  private async deliver(webhook: HeldWebhook): Promise<CursorWrite | undefined> {
+  private async deliverInTurn(webhook: ClaimedWebhook): Promise<CursorWrite | undefined> {
     const url = new URL(webhook.url);
     if (this.origins.isCrowded(url.origin)) return { ...webhook, delayMs: CROWDED_PAUSE_MS * (1 + Math.random()) };
     const { rejoinedAt } = this.process;
@@ -90,11 +92,11 @@ export class Courier {
     return this.origins.run(url.origin, async (waited) => {
       // It may have been deleted while it waited.
       if (waited && !(await this.store.save(webhook, { ...webhook, keep: true }))) return undefined;
-      return this.deliverer.deliver(webhook, url, isHeld);
+      return this.runner.deliver(webhook, url, isHeld);
     });
   }
 
-  private async letGo(webhook: HeldWebhook, write: CursorWrite): Promise<void> {
+  private async release(webhook: ClaimedWebhook, write: CursorWrite): Promise<void> {
     const { key, taskKey, epoch } = webhook;
     const saved = await throughOutage(
       () => this.store.save(webhook, write),

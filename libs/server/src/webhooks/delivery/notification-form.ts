@@ -1,5 +1,4 @@
 import type { ProtocolVersion } from '@a2a/protocol';
-import type { SigningAlgorithm } from '../../storage/secrets/signing-key.js';
 import { pythonJson } from './python-json.js';
 
 /** How the receivers of one dialect expect to be notified. */
@@ -8,7 +7,6 @@ export interface NotificationForm {
   /** Whether every body is the whole Task, rather than a stream's events. */
   wholeTask: boolean;
   stringify(this: void, body: unknown): string;
-  algorithm: SigningAlgorithm;
   hasAudience: boolean;
   /** Whether the URL must echo a `validationToken` before it is registered. */
   challenged: boolean;
@@ -18,7 +16,6 @@ const V1: NotificationForm = {
   contentType: 'application/a2a+json',
   wholeTask: false,
   stringify: JSON.stringify,
-  algorithm: 'ES256',
   hasAudience: true,
   challenged: false,
 };
@@ -26,7 +23,6 @@ const V0_3: NotificationForm = { ...V1, contentType: 'application/json', wholeTa
 const V0_1: NotificationForm = {
   ...V0_3,
   stringify: pythonJson,
-  algorithm: 'RS256',
   hasAudience: false,
   challenged: true,
 };

@@ -1,17 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import { isOutage } from '../../storage/database/outage.js';
 import { Activities } from '../../concurrency/activities.js';
 import { traceHeaders } from '../../engine/trace-context.js';
-import { secretsOf } from '../configs/webhook-secrets.js';
+import { isOutage } from '../../storage/database/outage.js';
+import type { Webhook } from '../../storage/entities/webhook.entity.js';
 import { KeyStore } from '../../storage/secrets/key.store.js';
 import { SecretBox } from '../../storage/secrets/secret-box.js';
-import type { Webhook } from '../../storage/entities/webhook.entity.js';
-import type { HeldWebhook } from '../../storage/webhooks/webhook.store.js';
+import { algorithmFor } from '../../storage/secrets/signing-key.js';
+import { secretsOf } from '../configs/webhook-secrets.js';
+import type { ClaimedWebhook } from '../webhook.store.js';
 import { DeliveryFailure } from './delivery-failure.js';
 import { formOf } from './notification-form.js';
 import type { Notification } from './notifications.js';
 import { WebhookHttp } from './webhook.http.js';
+
+/** One attempt at one notification. It rejects unless the receiver took it. */
+export interface NotificationActivity {
+  kind: 'notification';
+  taskKey: string;
+  url: URL;
+  /** Since when, in epoch milliseconds, the receiver has been owed the status that this carries. */
+  owedSince?: number;
+}
 
 const SIGNATURE_SECONDS = 300;
 
@@ -22,11 +32,11 @@ export class NotificationSender {
     private readonly keys: KeyStore,
     private readonly box: SecretBox,
     private readonly http: WebhookHttp,
-    private readonly activities: Activities,
+    private readonly activities: Activities<NotificationActivity>,
   ) {}
 
   /** Resolves to nothing if the receiver took it. */
-  async attempt(webhook: HeldWebhook, url: URL, notification: Notification): Promise<DeliveryFailure | undefined> {
+  async attempt(webhook: ClaimedWebhook, url: URL, notification: Notification): Promise<DeliveryFailure | undefined> {
     const { statusAt } = notification;
     const owedSince = statusAt ? Math.max(Date.parse(statusAt), webhook.createdAt.getTime()) : undefined;
     const activity = { kind: 'notification', taskKey: webhook.taskKey, url, owedSince } as const;
@@ -51,9 +61,9 @@ export class NotificationSender {
     { id, taskId }: Notification,
     body: Buffer,
   ): Promise<Record<string, string | undefined>> {
-    const { algorithm, hasAudience, contentType } = formOf(dialect);
+    const { hasAudience, contentType } = formOf(dialect);
     const { token, authentication } = secretsOf(secrets, this.box);
-    const key = await this.keys.signer(algorithm);
+    const key = await this.keys.signer(algorithmFor(dialect));
     const iat = Math.floor(Date.now() / 1000);
     const jwt = key.jwt({
       iss: issuer,

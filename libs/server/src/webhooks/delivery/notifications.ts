@@ -1,12 +1,12 @@
 import { ArtifactFold, DIALECTS, eventOf, type TaskChange } from '@a2a/protocol';
-import { Inject, Injectable } from '@nestjs/common';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { Injectable } from '@nestjs/common';
+import type { Webhook } from '../../storage/entities/webhook.entity.js';
 import { derivedKey } from '../../storage/keys.js';
 import { LogReader } from '../../storage/tasks/log.reader.js';
 import { idOf, type TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskViews } from '../../storage/tasks/task.views.js';
-import type { Webhook } from '../../storage/entities/webhook.entity.js';
+import { WebhookSettings } from '../webhooks.settings.js';
 import { formOf } from './notification-form.js';
 
 /** Chunks are merged up to about this size, which the default body limits of web frameworks let through. */
@@ -22,7 +22,7 @@ export interface Notification {
 }
 
 /** What tells a receiver of a range of events. It may be nothing. */
-export interface Parcel {
+export interface NotificationBatch {
   lastSeq: number;
   notifications: Notification[];
   /** Whether the receiver adds it to what it has. If it were sent again with a longer range, text would be doubled. */
@@ -33,14 +33,14 @@ export interface Parcel {
 @Injectable()
 export class Notifications {
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: WebhookSettings,
     private readonly reader: TaskReader,
     private readonly log: LogReader,
     private readonly views: TaskViews,
   ) {}
 
-  /** What follows event `after`, as far as one read goes. The first parcel ends at `pendingSeq`, if that is given. */
-  async *after(webhook: Webhook, after: number, pendingSeq: number | null): AsyncGenerator<Parcel> {
+  /** What follows event `after`, as far as one read goes. The first batch ends at `pendingSeq`, if that is given. */
+  async *after(webhook: Webhook, after: number, pendingSeq: number | null): AsyncGenerator<NotificationBatch> {
     const page = after > 0 ? await this.log.page(webhook.taskKey, after) : undefined;
     if (page?.taskSeq === after) return;
     const changes = page?.changes ?? [];
@@ -55,7 +55,7 @@ export class Notifications {
     }
   }
 
-  private async *snapshot({ key, taskKey, dialect }: Webhook): AsyncGenerator<Parcel> {
+  private async *snapshot({ key, taskKey, dialect }: Webhook): AsyncGenerator<NotificationBatch> {
     const record = await this.reader.record(taskKey);
     if (!record) return;
     const { includeHistory, includeArtifacts } = this.settings.push;
@@ -74,7 +74,7 @@ export class Notifications {
     after: number,
     changes: TaskChange[],
     pendingSeq: number | null,
-  ): Generator<Parcel> {
+  ): Generator<NotificationBatch> {
     const taskId = idOf(task);
     for (let start = 0, end; start < changes.length; start = end) {
       end = start === 0 && pendingSeq ? pendingSeq - after : endOfRange(changes, start);

@@ -1,4 +1,4 @@
-import type { Settings } from '../../options/module.options.js';
+import { WebhookSettings } from '../webhooks.settings.js';
 
 const LONGEST_PAUSE_MS = 3_600_000;
 
@@ -13,7 +13,7 @@ export interface Failing {
 /** The pause before the next attempt, or undefined once it is time to give up. */
 export function retryDelayMs(
   { attempts, failingForMs, retryAfter = '' }: Failing,
-  { firstRetryMs, retryForMs }: Pick<Settings['push'], 'firstRetryMs' | 'retryForMs'>,
+  { firstRetryMs, retryForMs }: Pick<WebhookSettings['push'], 'firstRetryMs' | 'retryForMs'>,
 ): number | undefined {
   const leftMs = retryForMs - failingForMs;
   if (leftMs <= 0) return undefined;

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Agent, type Dispatcher } from 'undici';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
+import { WebhookSettings } from '../webhooks.settings.js';
 import { AddressPolicy } from './address-policy.js';
 
 /** An answer that goes on past this loses its connection. */
@@ -23,7 +23,7 @@ export class WebhookHttp {
   private readonly toAllowedHosts: Agent;
   private readonly toPublicHosts: Agent;
 
-  constructor(@Inject(SETTINGS) { push }: Pick<Settings, 'push'>) {
+  constructor(@Inject(WebhookSettings) { push }: Pick<WebhookSettings, 'push'>) {
     this.policy = new AddressPolicy(push.allowHosts);
     const timeout = (this.timeoutMs = push.timeoutMs);
     this.toAllowedHosts = new Agent({ connect: { timeout } });

@@ -1,18 +1,18 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
-import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Database, type Statement } from '../database/database.js';
-import { SETTINGS, type Settings } from '../../options/module.options.js';
-import { columnsOf, statementBatcher } from '../database/batching.js';
-import { ProcessIdentity } from '../process-identity.js';
-import { RowWriter, type RowResult } from '../database/row-writer.js';
-import { WebhookEntity, type Webhook } from '../entities/webhook.entity.js';
-import { addWebhooks, addWebhooksQueueing, claimWebhooks, saveCursors } from '../sql/webhooks.sql.js';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { columnsOf, statementBatcher } from '../storage/database/batching.js';
+import { Database, type Statement } from '../storage/database/database.js';
+import { RowWriter, type RowResult } from '../storage/database/row-writer.js';
+import { WebhookEntity, type Webhook } from '../storage/entities/webhook.entity.js';
+import { ProcessIdentity } from '../storage/process-identity.js';
+import { addWebhooks, addWebhooksQueueing, claimWebhooks, saveCursors } from '../storage/sql/webhooks.sql.js';
+import { WebhookSettings } from './webhooks.settings.js';
 
 export type Cursor = Pick<WebhookEntity, 'deliveredSeq' | 'pendingSeq' | 'unsent' | 'attempts'>;
 
 /** A webhook that this process alone may deliver, until it lets go or is taken for dead. */
-export interface HeldWebhook extends Webhook, Cursor {
+export interface ClaimedWebhook extends Webhook, Cursor {
   epoch: number;
   createdAt: Date;
   failingForMs: number;
@@ -43,7 +43,7 @@ export class WebhookStore {
   });
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly settings: WebhookSettings,
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly process: ProcessIdentity,
@@ -54,12 +54,12 @@ export class WebhookStore {
     return (await this.additions.write([webhook.taskKey, webhook.id, JSON.stringify(webhook)])) !== undefined;
   }
 
-  claim(taskKey: string): Promise<HeldWebhook[]> {
+  claim(taskKey: string): Promise<ClaimedWebhook[]> {
     return this.claims.add(taskKey);
   }
 
   /** Undefined if the webhook has been deleted, or is no longer this process's. */
-  save({ key, taskKey, epoch }: HeldWebhook, write: CursorWrite): Promise<{ finished: boolean } | undefined> {
+  save({ key, taskKey, epoch }: ClaimedWebhook, write: CursorWrite): Promise<{ finished: boolean } | undefined> {
     const { deliveredSeq, pendingSeq, unsent, attempts, error, delayMs, keep, stop } = write;
     return this.saves.write([
       key,
@@ -77,7 +77,7 @@ export class WebhookStore {
   }
 
   /** Lets go of a webhook and leaves its cursor as it is stored. */
-  async release({ key, epoch }: Pick<HeldWebhook, 'key' | 'epoch'>): Promise<void> {
+  async release({ key, epoch }: Pick<ClaimedWebhook, 'key' | 'epoch'>): Promise<void> {
     await this.database.orm((orm) => orm.update(WebhookEntity, { key, epoch }, { processId: null }));
   }
 
@@ -107,11 +107,11 @@ export class WebhookStore {
     return this.database.query(statement, [...columnsOf(rows), this.settings.push.configsPerTask]);
   }
 
-  private async claimAll(taskKeys: string[]): Promise<HeldWebhook[][]> {
-    const results = taskKeys.map((): HeldWebhook[] => []);
+  private async claimAll(taskKeys: string[]): Promise<ClaimedWebhook[][]> {
+    const results = taskKeys.map((): ClaimedWebhook[] => []);
     const byTask = new Map(taskKeys.map((key, index) => [key, results[index]]));
     const values = [[...byTask.keys()], this.process.id, this.registry.ids];
-    for (const held of await this.database.query<HeldWebhook>(claimWebhooks, values)) {
+    for (const held of await this.database.query<ClaimedWebhook>(claimWebhooks, values)) {
       byTask.get(held.taskKey)!.push(held);
     }
     return results;

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Like, Not } from 'typeorm';
-import { AgentRegistry } from '../../agents/agent.registry.js';
-import { Routine } from '../../concurrency/routine.js';
-import { Database } from '../database/database.js';
-import { ofAgents } from '../sql/scope.sql.js';
-import { PREFIX, SecretBox } from './secret-box.js';
-import { SigningKeyEntity } from '../entities/signing-key.entity.js';
+import { AgentRegistry } from '../agents/agent.registry.js';
+import { Routine } from '../concurrency/routine.js';
+import { Database } from '../storage/database/database.js';
+import { SigningKeyEntity } from '../storage/entities/signing-key.entity.js';
+import { PREFIX, SecretBox } from '../storage/secrets/secret-box.js';
+import { ofAgents } from '../storage/sql/scope.sql.js';
 
 /** It repeats, since during a deploy the replicas that have no secret yet go on writing. */
 const PAUSE_MS = 3_600_000;

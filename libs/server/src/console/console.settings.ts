@@ -1,0 +1,3 @@
+import { sliceOfSettings } from '../options/slice.js';
+
+export class ConsoleSettings extends sliceOfSettings('auth', 'console', 'publicUrl', 'role') {}

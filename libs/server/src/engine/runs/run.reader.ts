@@ -1,0 +1,55 @@
+import type { Message, Task } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { Skill } from '../../skills/skill.js';
+import { ProcessIdentity } from '../../storage/process-identity.js';
+import type { TaskHead, TaskRecord } from '../../storage/tasks/task-record.js';
+import { TaskReader, type StoredStep } from '../../storage/tasks/task.reader.js';
+import { TaskViews } from '../../storage/tasks/task.views.js';
+import { Conversations } from '../conversations.js';
+
+/** The epoch at which a worker first claims a task. A later one means that there may have been another run. */
+const FIRST_CLAIM = 2;
+
+/** What a run reads from the store. */
+@Injectable()
+export class RunReader {
+  constructor(
+    private readonly reader: TaskReader,
+    private readonly views: TaskViews,
+    private readonly conversations: Conversations,
+    private readonly process: ProcessIdentity,
+  ) {}
+
+  /** Whether this process may have lost tasks without knowing yet. */
+  get isInDoubt(): boolean {
+    return this.process.isInDoubt;
+  }
+
+  head(task: TaskHead): Promise<TaskHead | undefined> {
+    return this.reader.head(task.key);
+  }
+
+  /** The skill's first argument as it was stored, or else as the first message gives it. */
+  async input(task: TaskRecord, skill: Skill): Promise<unknown> {
+    const stored = skill.checksInput ? await this.reader.input(task) : undefined;
+    if (stored !== undefined) return skill.restoreInput(stored);
+    const {
+      message,
+      request: { pipedInput },
+    } = await this.reader.firstTurn(task);
+    return pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(pipedInput);
+  }
+
+  async step(task: TaskRecord, key: string): Promise<StoredStep | undefined> {
+    const isFirstRun = task.turn === 1 && task.epoch <= FIRST_CLAIM;
+    return isFirstRun ? undefined : this.reader.step(task.key, key);
+  }
+
+  async history(task: TaskRecord, historyLength?: number): Promise<Message[]> {
+    return (await this.views.current(task, { historyLength, includeArtifacts: false })).history ?? [];
+  }
+
+  conversation(task: TaskRecord, limit: number): Promise<Task[]> {
+    return this.conversations.before(task, limit);
+  }
+}
