@@ -32,6 +32,7 @@ const rules = [
     to: {},
   },
   { name: 'no-cycle', from: {}, to: { circular: true } },
+  { name: 'no-folder-cycle', scope: 'folder', from: { path: '^libs/[^/]+/src/' }, to: { circular: true } },
   {
     name: 'libraries-meet-at-entry-files',
     from: { path: '^(libs/[^/]+|console)/' },

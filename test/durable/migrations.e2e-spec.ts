@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { migrate } from 'nest-a2a';
 import { dataSourceFor } from '../../libs/server/src/storage/database/migrate.js';
-import { reachServer } from '../../libs/server/src/storage/database/server.js';
-import { MIGRATIONS } from '../../libs/server/src/storage/database/schema.js';
+import { reachServer } from '../../libs/server/src/storage/database/reach-server.js';
+import { MIGRATIONS } from '../../libs/server/src/storage/schema.js';
 import { skill } from '../support/app.js';
 import { hasPostgres, outputOf, skipUnless } from '../support/index.js';
 import { withReplicas } from './backends.js';

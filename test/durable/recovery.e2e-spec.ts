@@ -2,7 +2,7 @@ import { TaskState } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { dataSourceFor } from '../../libs/server/src/storage/database/migrate.js';
-import { reachServer } from '../../libs/server/src/storage/database/server.js';
+import { reachServer } from '../../libs/server/src/storage/database/reach-server.js';
 import { Queues } from '../../libs/server/src/storage/queues/queues.js';
 import { skill } from '../support/app.js';
 import { createDatabase, hasPostgres, outputOf, skipUnless, TcpProxy, until } from '../support/index.js';

@@ -59,3 +59,11 @@ export function wholeNumber(min: number, max = 2 ** 31 - 1): (value: string) => 
 }
 
 export const port = wholeNumber(0, 65_535);
+
+export interface ServeFlags {
+  config?: string;
+  host?: string;
+  port?: number;
+  role?: 'all' | 'api' | 'worker';
+  logLevel: (typeof LOG_LEVELS)[number];
+}

@@ -11,10 +11,10 @@ import type { TaskContext } from 'nest-a2a';
 import type { A2aClientOptions, CallOptions, MessageInput, SendOptions } from './client.options.js';
 import { Delegation } from './delegation/delegation.js';
 import type { DelegateOptions, RemoteAgent, RemoteReply } from './delegation/delegation.types.js';
+import { abortable } from './http/deadline.js';
 import { callOptionsOf, sendRequestOf } from './send-request.js';
 import { ResumingStream } from './streams/resuming-stream.js';
 import { Connection } from './transport/connection.js';
-import { abortable } from './transport/deadline.js';
 import { sdkCalls } from './transport/sdk-calls.js';
 
 /** Calls one remote agent, in version 1.0 or 0.3. It makes no request until it is used, and needs no Nest application. */

@@ -19,14 +19,8 @@ export { importWithPeers } from './options/optional-peers.js';
 export { callable, checked, count, httpUrl, text, timerMs } from './options/schema-types.js';
 export { asJson } from './skills/content.js';
 export { RecordedResponse } from './skills/enhancers/recorded-response.js';
-export {
-  compileSchema,
-  isSchema,
-  jsonSchemaCheck,
-  valueOf,
-  type CompiledSchema,
-  type Verdict,
-} from './skills/input/schema.js';
+export { compileSchema, isSchema, jsonSchemaCheck, valueOf } from './skills/input/schema.js';
+export { type CompiledSchema, type Verdict } from './skills/input/compiled-schema.js';
 export { serializerOptionsOn } from './skills/serializer-options.js';
 export { publicMessageOf } from './skills/skill.error.js';
 export { skillOptions } from './skills/skill.options.js';

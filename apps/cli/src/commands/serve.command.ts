@@ -1,13 +1,5 @@
-import type { LOG_LEVELS } from '../flags.js';
+import type { ServeFlags } from '../flags.js';
 import { packagesFor, requirePackages } from '../server/packages.js';
-
-export interface ServeFlags {
-  config?: string;
-  host?: string;
-  port?: number;
-  role?: 'all' | 'api' | 'worker';
-  logLevel: (typeof LOG_LEVELS)[number];
-}
 
 export async function serve(flags: ServeFlags): Promise<void> {
   requirePackages('serve', ['core']);

@@ -1,9 +1,14 @@
-import type { ModuleMetadata, Provider, Type } from '@nestjs/common';
-import { INJECTABLE_WATERMARK, MODULE_METADATA } from '@nestjs/common/constants.js';
+import { Injectable, type ModuleMetadata, type Provider, type Type } from '@nestjs/common';
 import { MetadataScanner } from '@nestjs/core';
 import { SkillDefinition } from 'nest-a2a';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../exit-code.js';
+
+@Injectable()
+class AnyProvider {}
+
+const INJECTABLE_KEYS = Reflect.getOwnMetadataKeys(AnyProvider) as unknown[];
+const MODULE_KEYS: (keyof ModuleMetadata)[] = ['imports', 'controllers', 'providers', 'exports'];
 
 type Contents = Required<Pick<ModuleMetadata, 'imports' | 'providers'>>;
 
@@ -26,7 +31,7 @@ export async function loadUserModule(url: string): Promise<Contents> {
 function isModule(value: unknown): boolean {
   const type = (value as { module?: unknown } | undefined)?.module ?? value;
   const isDeclared = (key: string): boolean => Reflect.hasMetadata(key, type as Type);
-  return typeof type === 'function' && (type !== value || Object.values(MODULE_METADATA).some(isDeclared));
+  return typeof type === 'function' && (type !== value || MODULE_KEYS.some(isDeclared));
 }
 
 function providersOf(value: unknown): Provider[] {
@@ -38,7 +43,7 @@ function providersOf(value: unknown): Provider[] {
 function isInjectable(type: Type): boolean {
   const prototype = (type.prototype ?? null) as Record<string, object> | null;
   const methods = new MetadataScanner().getAllMethodNames(prototype).map((name) => prototype![name]);
-  return Reflect.hasMetadata(INJECTABLE_WATERMARK, type) || methods.some(isDecorated);
+  return INJECTABLE_KEYS.every((key) => Reflect.hasMetadata(key, type)) || methods.some(isDecorated);
 }
 
 /** As by `@AgentSkill` or `@AgentTool`, in a class that needs nothing injected. */

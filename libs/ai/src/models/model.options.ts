@@ -1,5 +1,6 @@
-import { count, httpUrl, text } from '@a2a/server';
+import { count, text } from '@a2a/server';
 import { z } from 'zod';
+import { headers, headerValue, serviceUrl } from '../service-options.js';
 
 /** A language model from any of the AI SDK's providers. */
 export interface ModelObject {
@@ -8,11 +9,6 @@ export interface ModelObject {
   readonly modelId: string;
   doStream(options: never): unknown;
 }
-
-export const serviceUrl = httpUrl.refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must hold no user name or password');
-
-const headerValue = z.string().regex(/^[\x20-\x7e]*$/, 'must be printable ASCII');
-export const headers = z.record(z.string().regex(/^[\w-]+$/), headerValue);
 
 const endpoint = z
   .strictObject({

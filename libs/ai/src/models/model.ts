@@ -1,8 +1,7 @@
 import { acceptsMediaType, isJsonObject } from '@a2a/protocol';
 import type * as Sdk from 'ai';
 import { importPeer } from '../peers.js';
-import type { Tool } from '../tools/tool.js';
-import type { ToolOutcome } from '../tools/toolbox.js';
+import type { Tool, ToolCall, ToolOutcome } from '../tools/tool.js';
 import { endpointModel, secretsOf } from './endpoint-model.js';
 import { assertFinished } from './finish-reason.js';
 import { ModelFailure } from './model.failure.js';
@@ -25,13 +24,6 @@ export interface ModelRequest {
   format?: object;
   signal: AbortSignal;
   onText?(text: string): Promise<void>;
-}
-
-export interface ToolCall {
-  id: string;
-  name: string;
-  /** Undefined where the model wrote something other than a JSON object. */
-  input?: Record<string, unknown>;
 }
 
 /** Plain data, so that a step can store it. */

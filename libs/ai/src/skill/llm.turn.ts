@@ -3,13 +3,13 @@ import { parts, SkillError, type Step, type TaskContext } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
 import { problemsOf, type DescribedSchema } from '../described-schema.js';
 import { cutOf } from '../models/finish-reason.js';
-import type { Model, ModelReply, ModelRequest, TokenUsage, ToolCall } from '../models/model.js';
+import type { Model, ModelReply, ModelRequest, TokenUsage } from '../models/model.js';
 import { userMessageOf } from '../prompt/content.js';
 import { memoryOf } from '../prompt/memory.js';
 import { formatInstructions, readAnswer } from '../prompt/structured-answer.js';
 import { questionOf } from '../tools/ask-user.tool.js';
-import type { ToolSource } from '../tools/tool.js';
-import { Toolbox, type ToolOutcome } from '../tools/toolbox.js';
+import type { ToolOutcome, ToolCall, ToolSource } from '../tools/tool.js';
+import { Toolbox } from '../tools/toolbox.js';
 import type { LlmSkillSettings } from './llm-skill.options.js';
 
 /** What all turns of one skill share. */

@@ -1,6 +1,5 @@
 import { SkillError } from 'nest-a2a';
-import type { ToolCall } from '../models/model.js';
-import { textFields, type Tool, type ToolSource } from './tool.js';
+import { textFields, type Tool, type ToolSource, type ToolCall } from './tool.js';
 
 const ASK_USER: Tool = {
   name: 'ask_user',

@@ -28,3 +28,16 @@ export function textFields(descriptions: Record<string, string>, required = Obje
   const fields = Object.entries(descriptions).map(([name, description]) => [name, { type: 'string', description }]);
   return { type: 'object', properties: Object.fromEntries(fields) as object, required };
 }
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Undefined where the model wrote something other than a JSON object. */
+  input?: Record<string, unknown>;
+}
+
+/** What the model is told of a call. */
+export interface ToolOutcome {
+  type: 'text' | 'error-text';
+  value: string;
+}

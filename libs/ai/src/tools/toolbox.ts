@@ -2,15 +2,8 @@ import { publicMessageOf } from '@a2a/server';
 import { Logger } from '@nestjs/common';
 import type { Step, TaskContext } from 'nest-a2a';
 import { logLabelOf } from '../log-label.js';
-import type { ToolCall } from '../models/model.js';
 import { clipped } from '../prompt/content.js';
-import type { Tool, ToolSource } from './tool.js';
-
-/** What the model is told of a call. */
-export interface ToolOutcome {
-  type: 'text' | 'error-text';
-  value: string;
-}
+import type { Tool, ToolCall, ToolOutcome, ToolSource } from './tool.js';
 
 const MAX_NAME_LENGTH = 64;
 const logger = new Logger('A2aTool');

@@ -1,7 +1,7 @@
 import { readCard } from '@a2a/protocol';
 import { describe, expect, it } from '@jest/globals';
 import type { A2aClientOptions } from '../client.options.js';
-import { AgentHttp } from '../transport/agent-http.js';
+import { AgentHttp } from '../http/agent-http.js';
 import { chooseInterface } from './choose-interface.js';
 
 function choose(offers: string[], overrides: Partial<A2aClientOptions> = {}) {

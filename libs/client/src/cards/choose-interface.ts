@@ -1,6 +1,6 @@
 import type { AgentCard, AgentInterface } from '@a2a/protocol';
 import type { A2aClientOptions } from '../client.options.js';
-import type { AgentHttp } from '../transport/agent-http.js';
+import type { AgentHttp } from '../http/agent-http.js';
 
 const VERSION_PATTERNS = { '1.0': /^1(\.|$)/, '0.3': /^0\.[23](\.|$)/ };
 

@@ -1,8 +1,8 @@
 import type { AgentCard } from '@a2a/protocol';
 import { parseJson, readCard } from '@a2a/protocol/card';
 import type { A2aClientOptions, CallOptions } from '../client.options.js';
-import { AgentHttp, type HttpOptions } from '../transport/agent-http.js';
-import { Deadline } from '../transport/deadline.js';
+import { AgentHttp, type HttpOptions } from '../http/agent-http.js';
+import { Deadline } from '../http/deadline.js';
 
 export type FetchCardOptions = HttpOptions & Pick<A2aClientOptions, 'version'> & CallOptions;
 

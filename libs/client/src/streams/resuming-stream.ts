@@ -1,8 +1,8 @@
 import { isActive, isTerminal, type StreamResponse, type Task } from '@a2a/protocol';
 import { A2aClientError } from '../client.error.js';
 import type { CallOptions } from '../client.options.js';
+import { abortable, backOff } from '../http/deadline.js';
 import type { Connection, NumberedEvent } from '../transport/connection.js';
-import { abortable, backOff } from '../transport/deadline.js';
 import { sdkCalls, type StreamingCall } from '../transport/sdk-calls.js';
 import { TaskView } from './task-view.js';
 

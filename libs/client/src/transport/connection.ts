@@ -6,8 +6,8 @@ import { CardCache } from '../cards/card.cache.js';
 import { chooseInterface } from '../cards/choose-interface.js';
 import { A2aClientError } from '../client.error.js';
 import type { A2aClientOptions, CallOptions } from '../client.options.js';
-import { AgentHttp } from './agent-http.js';
-import { abortable, backOff, Deadline } from './deadline.js';
+import { AgentHttp } from '../http/agent-http.js';
+import { abortable, backOff, Deadline } from '../http/deadline.js';
 import { Exchange } from './exchange.js';
 
 /** One operation on the SDK's client. */

@@ -9,7 +9,7 @@ import {
 } from '@a2a/protocol';
 import { createParser } from 'eventsource-parser';
 import { A2aClientError } from '../client.error.js';
-import type { AgentHttp } from './agent-http.js';
+import type { AgentHttp } from '../http/agent-http.js';
 
 interface SdkFailure {
   message: string;

@@ -5,7 +5,7 @@ import type { Skill } from '../skills/skill.js';
 
 export class Agent {
   readonly skills = new Map<string, Skill>();
-  /** Whether code of the host's may run for a first message before its task exists. */
+  /** Whether code of the app's may run for a first message before its task exists. */
   screensMessages: boolean;
   private defaultSkill?: Skill;
 

@@ -5,7 +5,7 @@ import { BEARER_SCHEME, type AuthMethod } from './auth-method.js';
 import { callerOf } from './caller.js';
 import { passGuards } from './guards.js';
 
-/** The host's own guards, and its mapping from the request that they let through to a caller. */
+/** The app's own guards, and its mapping from the request that they let through to a caller. */
 export function customAuth(
   guards: CanActivate[],
   identify: Identify,

@@ -1,6 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 
-/** A `tenant` is served only at its agent's own URL, so that the rules of a host or a proxy for that URL hold. */
+/** A `tenant` is served only at its agent's own URL, so that the rules of an app or a proxy for that URL hold. */
 export class AgentElsewhere extends A2aError {
   constructor(readonly agentId: string) {
     const { reason, message, details } = A2aError.invalidField(

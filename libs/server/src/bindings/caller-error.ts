@@ -12,7 +12,7 @@ const REASONS_BY_STATUS: Record<number, A2aErrorReason | undefined> = {
   429: 'UNAVAILABLE',
 };
 
-/** The host's 429, which keeps its status and the Retry-After that the host has set. */
+/** The app's 429, which keeps its status and the Retry-After that the app has set. */
 export class RateLimited extends A2aError {
   constructor(message: string) {
     super('UNAVAILABLE', message);
@@ -25,7 +25,7 @@ export function callerReasonOf(error: unknown): A2aErrorReason {
   return (error instanceof HttpException && REASONS_BY_STATUS[error.getStatus()]) || 'INVALID_PARAMS';
 }
 
-/** What a caller is told of an error. The host's guards, pipes and routers may refuse with Nest's 4xx exceptions. */
+/** What a caller is told of an error. The app's guards, pipes and routers may refuse with Nest's 4xx exceptions. */
 export function callerErrorOf(error: unknown): A2aError {
   if (error instanceof A2aError) return error;
   const message = publicMessageOf(error);

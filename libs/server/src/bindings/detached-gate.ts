@@ -11,7 +11,7 @@ export type Admission = Pick<Origin, 'caller' | 'native'>;
 
 /**
  * Admits a request that no controller sees: a WebSocket message or a gRPC call. It meets the guards that a JSON-RPC
- * request meets, under the same class and handler, so the host's marks and rate limits hold for it too.
+ * request meets, under the same class and handler, so the app's decorators and rate limits hold for it too.
  */
 @Injectable()
 export class DetachedGate {

@@ -20,7 +20,7 @@ export class OwnPortBinding {
     private readonly adapterHost: HttpAdapterHost,
   ) {}
 
-  /** The path at which the host would have been asked for this tenant over HTTP. */
+  /** The path at which the app would have been asked for this tenant over HTTP. */
   endpointOf(tenant: string | undefined): string {
     return joinPath(this.paths.mount, tenant ?? '') || '/';
   }

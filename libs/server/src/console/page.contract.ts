@@ -10,5 +10,5 @@ export interface PageSetup {
 
 export const SETUP_ELEMENT_ID = 'setup';
 
-/** Apart from `Authorization`, which the host's own guards may want for themselves. */
+/** Apart from `Authorization`, which the app's own guards may want for themselves. */
 export const OPERATOR_TOKEN_HEADER = 'a2a-operator-token';

@@ -35,7 +35,7 @@ const OF_ROUTE = [
 const OF_ROUTE_PARAMETERS = [nest.ROUTE_ARGS_METADATA, nest.RESPONSE_PASSTHROUGH_METADATA];
 
 /**
- * Whether a method or its class has anything that a guard of the host's might read, such as `@Roles()`. Only keys
+ * Whether a method or its class has anything that a guard of the app's might read, such as `@Roles()`. Only keys
  * that are known to be the framework's are ruled out, and only in the places where the framework puts them.
  */
 export function hasCustomMetadata(type: Type, name: string, ownKeys: unknown[]): boolean {

@@ -20,7 +20,7 @@ export function instanceFor<T>(wrapper: InstanceWrapper, collection: Module['pro
   return (request) => {
     const contextId = ContextIdFactory.getByRequest(request);
     Object.defineProperty(request, REQUEST_CONTEXT_ID, { value: contextId });
-    // A durable provider outlives the request, so it is given only what the host's strategy chose.
+    // A durable provider outlives the request, so it is given only what the app's strategy chose.
     const provided = wrapper.isDependencyTreeDurable() ? contextId.payload : Object.assign(request, contextId.payload);
     moduleRefOf(module).registerRequestByContextId(provided, contextId);
     return injector.loadPerContext(wrapper.instance as T, module, collection, contextId, wrapper);

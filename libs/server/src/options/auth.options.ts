@@ -4,8 +4,8 @@ import { z } from 'zod';
 import type { Identity } from './caller.js';
 import { callable, httpUrl, text } from './schema-types.js';
 
-/** Maps the host's request to a caller. Returning nothing, or no id, refuses the request. */
-// oxlint-disable-next-line typescript/no-explicit-any -- the request's type is the host's to declare
+/** Maps the app's request to a caller. Returning nothing, or no id, refuses the request. */
+// oxlint-disable-next-line typescript/no-explicit-any -- the request's type is the app's to declare
 export type Identify = (request: any) => Identity | undefined | null | Promise<Identity | undefined | null>;
 
 const secret = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces');
@@ -37,7 +37,7 @@ export const authOptions = z.union(
     z.strictObject({ apiKeys: secretsByCaller, header: headerName.default('X-API-Key') }),
     z.strictObject({ jwt }),
     z.strictObject({
-      /** Run after the host's global guards, which always apply. */
+      /** Run after the app's global guards, which always apply. */
       guards: z.array(guard).default([]),
       caller: callable<Identify>(),
       /** What the card tells clients to present. A bearer token unless set. */

@@ -3,7 +3,7 @@ import { secretsByCaller } from './auth.options.js';
 import { callable, text } from './schema-types.js';
 
 /** Says whether a request is an operator's. Anything but `true` refuses it. */
-// oxlint-disable-next-line typescript/no-explicit-any -- the request's type is the host's to declare
+// oxlint-disable-next-line typescript/no-explicit-any -- the request's type is the app's to declare
 export type OperatorCheck = (request: any) => boolean | Promise<boolean>;
 
 const operator = z.union(

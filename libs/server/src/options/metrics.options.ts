@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** A `Registry` of prom-client, whose own types a host without that package could not compile. */
+/** A `Registry` of prom-client, whose own types an app without that package could not compile. */
 export interface MetricsRegistry {
   readonly contentType: string;
   registerMetric(metric: never): void;
@@ -13,7 +13,7 @@ const registry = z.custom<MetricsRegistry>(
 );
 
 const detailed = z.strictObject({
-  /** The host's own, which the host then serves unless `path` is set too. */
+  /** The app's own, which the app then serves unless `path` is set too. */
   registry: registry.optional(),
   /** Where the metrics are served, from the server's root. */
   path: z

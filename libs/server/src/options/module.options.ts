@@ -45,7 +45,7 @@ const fields = z.strictObject({
   /** Further agents, each at `<path>/<id>`. */
   agents: z.array(namedAgentOptions).default([]),
   auth: authOptions,
-  /** Where the endpoints are mounted, below the host's global prefix. */
+  /** Where the endpoints are mounted, below the app's global prefix. */
   path: z
     .string()
     .regex(/^[\w\-.~/]*$/, 'must be a plain path, such as /a2a')
@@ -63,12 +63,12 @@ const fields = z.strictObject({
   signCards: z.boolean().default(false),
   /** Treats all anonymous callers as one person, who may list every task. */
   singleUser: z.boolean().default(false),
-  /** Applied to the module's controllers, such as the host's `@Public()`. */
+  /** Applied to the module's controllers, such as the app's `@Public()`. */
   controllerDecorators: z.array(z.custom<ClassDecorator>((value) => typeof value === 'function')).default([]),
   /** A page at `<path>/console` for trying skills and, behind an operator check, for looking into tasks. */
   console: consoleOptions,
   database: databaseOptions,
-  /** A Redis URL for the queues. Unless set, they use the host's BullModule connection, or else Postgres. */
+  /** A Redis URL for the queues. Unless set, they use the app's BullModule connection, or else Postgres. */
   redis: z
     .union([z.string().regex(/^rediss?:\/\//, 'must be a redis:// URL'), z.literal(false)], 'must be a URL or false')
     .optional(),

@@ -14,7 +14,7 @@ export interface SkillQueueOptions {
   name?: string;
 }
 
-/** Lends the queues of durable skills to the host. @internal */
+/** Lends the queues of durable skills to the app. @internal */
 @Injectable()
 export class SkillQueues implements OnApplicationBootstrap {
   private readonly lent: { agent: string; skill: string }[] = [];

@@ -2,7 +2,8 @@ import { A2aError, acceptsMediaType, mediaTypeOf, textOf, type Message } from '@
 import type { Caller } from '../options/caller.js';
 import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
-import { dtoClassesIn, valueOf, type CompiledSchema } from './input/schema.js';
+import type { CompiledSchema } from './input/compiled-schema.js';
+import { dtoClassesIn, valueOf } from './input/schema.js';
 import type { SkillOptions } from './skill.options.js';
 import type { TaskContext } from './task-context.js';
 import type { SerializerOptions } from './values/sent-value.js';
@@ -38,7 +39,7 @@ export class Skill {
     return this.input?.jsonSchema;
   }
 
-  /** Whether a schema, a guard or a pipe of the host's may run before a task exists. */
+  /** Whether a schema, a guard or a pipe of the app's may run before a task exists. */
   get screensMessages(): boolean {
     return this.input !== undefined || this.handler instanceof EnhancedMethod;
   }

@@ -37,7 +37,7 @@ export class Tracing {
     private readonly activities: Activities<Activity>,
   ) {}
 
-  /** Does nothing unless the host has registered a tracer provider, whose spans have real ids. */
+  /** Does nothing unless the app has registered a tracer provider, whose spans have real ids. */
   attach(): void {
     // It is never ended, and so never exported.
     const probe = this.tracer.startSpan('a2a probe', { root: true });
@@ -58,7 +58,7 @@ export class Tracing {
       case 'notification':
         return this.notification(activity, work);
       case 'commit':
-        // It serves many traces, so the host's own spans for it belong in none of them.
+        // It serves many traces, so the app's own spans for it belong in none of them.
         return context.with(ROOT_CONTEXT, work);
     }
   }
@@ -66,7 +66,7 @@ export class Tracing {
   private request<T>(activity: RequestActivity, work: Work<T>): Promise<T> {
     const { operation, version, native } = activity;
     const active = context.active();
-    // The host's HTTP instrumentation, where it has one, has read the headers already.
+    // The app's HTTP instrumentation, where it has one, has read the headers already.
     const parent = trace.getSpan(active) ? active : propagation.extract(active, native?.request.headers ?? {});
     const options = { kind: SpanKind.SERVER, attributes: { 'a2a.operation': operation, 'a2a.version': version } };
     const span = this.tracer.startSpan(`a2a ${operation}`, options, parent);

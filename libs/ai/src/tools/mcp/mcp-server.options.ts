@@ -1,6 +1,6 @@
 import { text, timerMs } from '@a2a/server';
 import { z } from 'zod';
-import { headers, serviceUrl } from '../../models/model.options.js';
+import { headers, serviceUrl } from '../../service-options.js';
 
 const STDIO_ONLY = ['args', 'env', 'cwd'] as const;
 

@@ -4,11 +4,11 @@ import type { StreamEntry } from '../../engine/streams/task-stream.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { Dispatcher, type Origin, type StreamReply } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
+import { restErrorOf } from '../http/http-error.js';
 import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { SseGateway, type SseFormat } from '../http/sse.gateway.js';
-import { errorReply } from '../json-rpc/envelope.js';
-import { restErrorOf } from '../rest/rest-format.js';
+import { errorReply } from '../json-rpc-envelope.js';
 import { merged } from './merged.js';
 
 const MAX_TASKS = 200;

@@ -6,7 +6,7 @@ import { bindingOf } from './binding-controller.decorator.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths, joinPath } from './http-paths.js';
 
-/** Where each agent is. Every one has routes of its own, since a parameter there would take the host's requests too. */
+/** Where each agent is. Every one has routes of its own, since a parameter there would take the app's requests too. */
 @Injectable()
 export class AgentPaths {
   private readonly byRoute = new Map<string, Agent | undefined>();
@@ -27,7 +27,7 @@ export class AgentPaths {
     return bindingOf(controller) ? [...this.bases().keys()] : [this.settings.path];
   }
 
-  /** Goes by the route that matched, because only the host's router knows which spellings of a URL lead there. */
+  /** Goes by the route that matched, because only the app's router knows which spellings of a URL lead there. */
   agentAt({ route }: HttpExchange): Agent | undefined {
     if (!this.byRoute.has(route)) {
       const [, name] = route.slice(this.paths.mount.length).split('/');
@@ -36,7 +36,7 @@ export class AgentPaths {
     return this.byRoute.get(route);
   }
 
-  /** Without the host's global prefix. The first names no agent. */
+  /** Without the app's global prefix. The first names no agent. */
   private bases(): Map<string, Agent | undefined> {
     this.registry.loadFeatureAgents();
     const { path } = this.settings;

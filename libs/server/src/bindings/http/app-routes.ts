@@ -7,7 +7,7 @@ import { bindingOf } from './binding-controller.decorator.js';
 import { routesOf, type Route } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
 
-/** Keeps the module's routes and the host's from taking each other's requests. */
+/** Keeps the module's routes and the app's from taking each other's requests. */
 @Injectable()
 export class AppRoutes {
   constructor(

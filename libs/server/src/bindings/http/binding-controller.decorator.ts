@@ -6,7 +6,7 @@ import { ServedIf } from './served-if.decorator.js';
 
 const BINDING = 'a2a:binding';
 
-/** A controller whose routes each agent has, unless the host turns the binding off. */
+/** A controller whose routes each agent has, unless the app turns the binding off. */
 export function BindingController(binding: BindingName): ClassDecorator {
   return applyDecorators(
     A2aController(),

@@ -13,7 +13,7 @@ export const CONTROLLERS = Symbol('A2A controllers');
 
 export interface Route {
   method: RequestMethod;
-  /** Without the host's global prefix. */
+  /** Without the app's global prefix. */
   path: string;
   /** The handler's own. */
   version?: string;
@@ -32,7 +32,7 @@ export function routesOf(controller: Type): Route[] {
   });
 }
 
-/** Paths and the host's marks are kept on classes and methods, and two applications in one process each have their own. */
+/** Paths and the app's metadata are kept on classes and methods, and two applications in one process each have their own. */
 export function ownCopyOf(controller: Type): Type {
   const copy = Object.defineProperty(class extends controller {}, 'name', { value: controller.name });
   for (const [name, handler] of handlersOf(controller)) {
@@ -56,7 +56,7 @@ export function escapeColonsForFastify(controller: Type): void {
   }
 }
 
-/** Many guards look for a mark such as `@Public()` on the handler alone, so the handlers get the class's new marks. */
+/** Many guards look for `@Public()` and the like on the handler alone, so the handlers get the class's new metadata. */
 export function decorateController(controller: Type, decorators: ClassDecorator[]): void {
   const before = Reflect.getOwnMetadataKeys(controller);
   for (const decorate of decorators) decorate(controller);

@@ -40,7 +40,7 @@ export class HttpExchange {
     return this.header('a2a-extensions') ?? this.header('x-a2a-extensions') ?? this.parameter('A2A-Extensions');
   }
 
-  /** By the host's own `trust proxy` setting. Fastify lists the peer among the addresses, and Express does not. */
+  /** By the app's own `trust proxy` setting. Fastify lists the peer among the addresses, and Express does not. */
   get isFromTrustedProxy(): boolean {
     return (this.request.ips?.length ?? 0) > ('raw' in this.request ? 1 : 0);
   }
@@ -64,7 +64,7 @@ export class HttpExchange {
     else this.outgoing.on('close', listener);
   }
 
-  /** Takes the response over from the framework, keeping the headers that the host has set. */
+  /** Takes the response over from the framework, keeping the headers that the app has set. */
   writeHead(status: number, headers: OutgoingHttpHeaders): ServerResponse {
     if (!('hijack' in this.response)) return this.outgoing.writeHead(status, headers);
     this.response.hijack();
@@ -74,7 +74,7 @@ export class HttpExchange {
   }
 
   sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
-    // The host may have answered already, as an interceptor with a time limit does.
+    // The app may have answered already, as an interceptor with a time limit does.
     if (this.outgoing.headersSent) return;
     const json = JSON.stringify(body);
     const length = Buffer.byteLength(json);

@@ -7,9 +7,9 @@ import { AgentElsewhere } from '../agent-elsewhere.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { callerErrorOf } from '../caller-error.js';
 import type { Origin } from '../dispatcher.js';
-import { restErrorOf } from '../rest/rest-format.js';
 import { extensionsIn } from '../service-parameters.js';
 import { AgentPaths } from './agent-paths.js';
+import { restErrorOf } from './http-error.js';
 import type { HttpExchange } from './http-exchange.js';
 import { HttpPaths } from './http-paths.js';
 import { assertNotRebound } from './rebinding.js';
@@ -25,7 +25,7 @@ export class HttpGate {
     private readonly paths: HttpPaths,
   ) {}
 
-  /** The controller and its method are what the host's guards see as the class and the handler. */
+  /** The controller and its method are what the app's guards see as the class and the handler. */
   async admit<T>(exchange: HttpExchange, controller: Type<T>, method: keyof T): Promise<Origin> {
     assertNotRebound(exchange.incoming, this.settings, this.settings.singleUser);
     const handler = (controller.prototype as T)[method] as () => unknown;

@@ -22,7 +22,7 @@ import { isServed } from './served-if.decorator.js';
 const WELL_KNOWN = /\/\.well-known\/[\w-]+\.json$/;
 
 /**
- * Puts the module's routes on the host's HTTP server, and leaves every other route as it was. Each `@Post()` route of
+ * Puts the module's routes on the app's HTTP server, and leaves every other route as it was. Each `@Post()` route of
  * the controllers, patterns included, has its body read here and finds it in `HttpExchange.body()`.
  */
 @Injectable()

@@ -11,7 +11,7 @@ export function joinPath(...segments: string[]): string {
   return names.map((name) => `/${name}`).join('');
 }
 
-/** Where the endpoints are, once the host has had its say. */
+/** Where the endpoints are, once the app has had its say. */
 @Injectable()
 export class HttpPaths {
   constructor(
@@ -24,7 +24,7 @@ export class HttpPaths {
     return this.served(this.settings.path);
   }
 
-  /** Puts a path of the module's below the host's global prefix, unless the host excludes the endpoint from that. */
+  /** Puts a path of the module's below the app's global prefix, unless the app excludes the endpoint from that. */
   served(path: string): string {
     return joinPath(this.isExcluded ? '' : this.config.getGlobalPrefix(), path);
   }

@@ -1,8 +1,8 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { BindingName } from '../../options/binding.options.js';
 import { callerErrorOf } from '../caller-error.js';
-import { errorReply, idOf } from '../json-rpc/envelope.js';
-import { restErrorOf } from '../rest/rest-format.js';
+import { errorReply, idOf } from '../json-rpc-envelope.js';
+import { restErrorOf } from './http-error.js';
 import { HttpExchange } from './http-exchange.js';
 
 /** What an interceptor throws if it sets a header after the handler, which by then has answered or is streaming. */
@@ -13,8 +13,8 @@ class HeadersSent {
 }
 
 /**
- * Says a refusal by the host's guards or interceptors in the binding's form, under the host's status. Errors of the
- * host's own types are left to its filters, since only they know what those mean.
+ * Returns a refusal by the app's guards or interceptors as an A2A error, with the same status. Errors of the
+ * app's own types are left to its filters, since only they know what those mean.
  */
 @Catch(HttpException, HeadersSent)
 export class RefusalFilter implements ExceptionFilter {

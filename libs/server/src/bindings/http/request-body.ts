@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import readRawBody from 'raw-body';
 import { AgentElsewhere } from '../agent-elsewhere.js';
 import { RateLimited } from '../caller-error.js';
-import type { ClaimedBody } from '../platform/body-claim.js';
+import { CAPTURED_BODY, type ClaimedBody } from '../platform/claimed-body.js';
 
 /** A body that could not be read is reported by the binding, in its own form and after authentication. */
 export interface RequestBody {
@@ -23,9 +23,6 @@ export function httpStatusOf(error: A2aError): number {
   if (error instanceof RateLimited) return 429;
   return error instanceof UnsupportedBodyType ? 415 : ERROR_CODES[error.reason].http;
 }
-
-/** On the request and not in a WeakMap, whose entries make each garbage collection slower. */
-export const CAPTURED_BODY = Symbol('A2A body');
 
 type Captured = IncomingMessage & ClaimedBody & { [CAPTURED_BODY]?: RequestBody };
 
@@ -47,7 +44,7 @@ export function capturedBody(request: Captured): RequestBody {
   return request[CAPTURED_BODY] ?? {};
 }
 
-/** On a server that is not Nest's, as with `http.createServer(expressApp)`, the host's parser comes first. */
+/** On a server that is not Nest's, as with `http.createServer(expressApp)`, the app's parser comes first. */
 function bytesReadByApp({ rawBody, body = '' }: ClaimedBody, limit: number): Buffer {
   const kept = rawBody ?? body;
   const bytes = Buffer.isBuffer(kept)

@@ -46,7 +46,7 @@ export class SseGateway {
   }
 
   async send(exchange: HttpExchange, stream: AsyncIterable<StreamEntry[]>, format: SseFormat): Promise<void> {
-    // The host may have answered already, as an interceptor with a time limit does. That closes the stream too.
+    // The app may have answered already, as an interceptor with a time limit does. That closes the stream too.
     if (exchange.outgoing.headersSent) return;
     const response = exchange.writeHead(200, format.headers ? { ...HEADERS, ...format.headers } : HEADERS);
     this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);

@@ -7,8 +7,8 @@ import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-ex
 import { HttpGate } from '../http/http-gate.js';
 import { httpStatusOf, UnsupportedBodyType } from '../http/request-body.js';
 import { SseGateway } from '../http/sse.gateway.js';
+import { errorReply, idOf, requestOf, resultReply, type JsonRpcId } from '../json-rpc-envelope.js';
 import { extensionHeaders } from '../service-parameters.js';
-import { errorReply, idOf, requestOf, resultReply, type JsonRpcId } from './envelope.js';
 import { JsonRpcDispatcher } from './json-rpc.dispatcher.js';
 
 /** Errors that proxies and HTTP clients act on. Every other JSON-RPC reply has the status 200. */
@@ -22,7 +22,7 @@ export class JsonRpcController {
     private readonly sse: SseGateway,
   ) {}
 
-  /** Writes its own response, which the host's interceptors and filters therefore cannot reshape. */
+  /** Writes its own response, which the app's interceptors and filters therefore cannot reshape. */
   @Post(['', 'rpc'])
   async handle(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     const exchange = new HttpExchange(request, response);

@@ -2,7 +2,7 @@ import { isStreaming, resolveMethod } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { BindingSettings } from '../bindings.settings.js';
 import { Dispatcher, type Origin, type Reply } from '../dispatcher.js';
-import type { JsonRpcRequest } from './envelope.js';
+import type { JsonRpcRequest } from '../json-rpc-envelope.js';
 
 /** Finds a JSON-RPC method's dialect and operation, whatever connection it came on. */
 @Injectable()

@@ -2,13 +2,8 @@ import { runBeforeApp } from '@a2a/http';
 import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
 import type { IncomingMessage, Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
+import type { ClaimedBody } from './claimed-body.js';
 import { keepShapesStable } from './express-shapes.js';
-
-/** What the host's middleware and guards find on the request afterwards. */
-export interface ClaimedBody {
-  body?: unknown;
-  rawBody?: Buffer;
-}
 
 type Done = () => void;
 
@@ -37,7 +32,7 @@ const NO_BODY = {
   'transfer-encoding': undefined,
 };
 
-/** Reads the bodies of some POST routes before the host's parser can, with its own limit and its own form of refusal. */
+/** Reads the bodies of some POST routes before the app's parser can, with its own limit and its own form of refusal. */
 export class BodyClaim {
   private pattern?: RegExp;
 
@@ -83,7 +78,7 @@ export class BodyClaim {
     if (CLAIMED in request || !this.isClaimed(request)) return next();
     void this.read(request).then((claimed) => {
       Object.assign(request, claimed, { [CLAIMED]: true });
-      // The host's parser passes over a request without a type, or it would read the rest of one that was refused.
+      // The app's parser passes over a request without a type, or it would read the rest of one that was refused.
       if (!request.readableEnded) delete request.resume().headers['content-type'];
       next();
     });

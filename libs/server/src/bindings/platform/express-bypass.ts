@@ -7,8 +7,8 @@ interface Layer {
 }
 
 /**
- * Express tries its routes one by one, and the module's few dozen come before the host's. This lets one test rule all
- * of them out for a request of the host's. The routes keep their places.
+ * Express tries its routes one by one, and the module's few dozen come before the app's. This lets one test rule all
+ * of them out for a request of the app's. The routes keep their places.
  */
 export function bypassForOthers(adapter: AbstractHttpAdapter, isOwn: (routePath: string) => boolean): void {
   const { stack } = adapter.getInstance<{ router: { stack: Layer[] } }>().router;

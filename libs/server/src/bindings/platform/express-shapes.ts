@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import { CAPTURED_BODY } from '../http/request-body.js';
+import { CAPTURED_BODY } from './claimed-body.js';
 
 /** What Node, Express and this module go on to set on each request and response. */
 const REQUEST_FIELDS = ['res', 'next', 'baseUrl', 'originalUrl', '_parsedUrl', 'params', 'route', '_eventsCount'];

@@ -3,7 +3,6 @@ import type { AbstractHttpAdapter } from '@nestjs/core';
 import type { IncomingMessage, Server } from 'node:http';
 import { unescape } from 'node:querystring';
 import { compile, match } from 'path-to-regexp';
-import type { Route } from '../http/controller-routes.js';
 import type { FastifyRoutes } from './body-claim.js';
 
 /** Fastify's default `maxParamLength`. */
@@ -18,7 +17,7 @@ interface Routed {
  * Callers choose ids that are longer than Fastify's router takes, and its limit cannot be raised for some routes only.
  * Such a request is routed with short ids, and has its own again before any guard. The paths are as they are served.
  */
-export function routeLongIds(adapter: AbstractHttpAdapter, served: Route[]): void {
+export function routeLongIds(adapter: AbstractHttpAdapter, served: { method: RequestMethod; path: string }[]): void {
   const routes = served
     .filter(({ path }) => path.includes('/tasks/:'))
     .map(({ method, path }) => ({

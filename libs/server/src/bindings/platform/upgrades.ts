@@ -13,8 +13,8 @@ export function isUpgrade(request: IncomingMessage): boolean {
 }
 
 /**
- * Sends the WebSocket handshakes for some paths through the server as ordinary requests, so that they meet the host's
- * middleware and guards. The host's own gateways, which may close what they do not know, never see them. Every other
+ * Sends the WebSocket handshakes for some paths through the server as ordinary requests, so that they meet the app's
+ * middleware and guards. The app's own gateways, which may close what they do not know, never see them. Every other
  * upgrade goes where it went before.
  */
 export function routeUpgrades(server: Server, paths: RegExp): void {

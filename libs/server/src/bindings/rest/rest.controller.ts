@@ -2,14 +2,15 @@ import { A2aError, dialectFor, DIALECTS, type JsonObject, type Operation } from 
 import { Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { Dispatcher } from '../dispatcher.js';
 import { BindingController } from '../http/binding-controller.decorator.js';
+import { restErrorOf } from '../http/http-error.js';
 import { HttpExchange, type AppRequest, type AppResponse } from '../http/http-exchange.js';
 import { HttpGate } from '../http/http-gate.js';
 import { SseGateway } from '../http/sse.gateway.js';
 import { extensionHeaders } from '../service-parameters.js';
-import { replyTypeFor, restErrorOf } from './rest-format.js';
+import { replyTypeFor } from './rest-format.js';
 import { paramsOf } from './rest-params.js';
 
-/** Read from the request and not by `@Param()`, which would run the host's pipes. */
+/** Read from the request and not by `@Param()`, which would run the app's pipes. */
 type RestRequest = AppRequest & { params: Record<string, string> };
 
 const CONFIGS = 'tasks/:taskId/pushNotificationConfigs';

@@ -1,5 +1,5 @@
 import { A2aError, type A2aErrorReason } from '@a2a/protocol';
-import { errorReply, type JsonRpcId } from '../json-rpc/envelope.js';
+import { errorReply, type JsonRpcId } from '../json-rpc-envelope.js';
 
 export class TooManyRequests extends A2aError {
   constructor(limit: number) {

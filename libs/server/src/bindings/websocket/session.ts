@@ -5,7 +5,7 @@ import { callerErrorOf } from '../caller-error.js';
 import type { Admission } from '../detached-gate.js';
 import type { Origin, StreamReply } from '../dispatcher.js';
 import { onExpiry } from '../expiry.js';
-import { idOf, requestOf, resultReply, type JsonRpcId } from '../json-rpc/envelope.js';
+import { idOf, requestOf, resultReply, type JsonRpcId } from '../json-rpc-envelope.js';
 import type { JsonRpcDispatcher } from '../json-rpc/json-rpc.dispatcher.js';
 import { socketErrorReply, TooManyRequests } from './binding-errors.js';
 import { CloseCode, type Channel } from './channel.js';

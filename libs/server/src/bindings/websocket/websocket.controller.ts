@@ -7,7 +7,7 @@ import { HttpGate } from '../http/http-gate.js';
 import { isUpgrade } from '../platform/upgrades.js';
 import { WebSocketGateway } from './websocket.gateway.js';
 
-/** Decides on a WebSocket handshake, which has come through the host's middleware and guards like any request. */
+/** Decides on a WebSocket handshake, which has come through the app's middleware and guards like any request. */
 @BindingController('webSocket')
 export class WebSocketController {
   constructor(

@@ -17,7 +17,7 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-/** The console's view across callers. A request meets the host's global guards, and then the operator check. */
+/** The console's view across callers. A request meets the app's global guards, and then the operator check. */
 @A2aController()
 @ServedIf((settings) => settings.console?.operator !== undefined)
 export class OperatorController {
@@ -77,7 +77,7 @@ export class OperatorController {
     return this.answer(request, response, 'workers', () => this.workload.workers());
   }
 
-  /** Writes its own response, which the host's interceptors and filters therefore cannot reshape or cache. */
+  /** Writes its own response, which the app's interceptors and filters therefore cannot reshape or cache. */
   private async answer(
     request: AppRequest,
     response: AppResponse,

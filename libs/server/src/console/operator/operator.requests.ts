@@ -15,7 +15,7 @@ export const deliverySearch = z
 export const address = z.object({ key });
 export const turnAddress = z.object({ key, turn: z.coerce.number().pipe(z.int32().positive()) });
 
-/** A request's query and path parameters together. They are read here, where none of the host's pipes can change them. */
+/** A request's query and path parameters together. They are read here, where none of the app's pipes can change them. */
 export function parametersOf<T>(exchange: HttpExchange, schema: z.ZodType<T>): T {
   const { params } = exchange.request as { params?: object };
   const { data, error } = schema.safeParse({ ...Object.fromEntries(exchange.query()), ...params });

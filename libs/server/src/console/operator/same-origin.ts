@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 
 /**
  * Whether a browser sent this request for a page of another origin. Such a request may carry an operator's cookies,
- * and the host's CORS policy may let the page read the answer. Only headers that a page cannot set are believed.
+ * and the app's CORS policy may let the page read the answer. Only headers that a page cannot set are believed.
  */
 export function isFromAnotherOrigin(headers: IncomingHttpHeaders, publicUrl?: string): boolean {
   const { 'sec-fetch-site': site, origin, host } = headers;

@@ -27,7 +27,7 @@ import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-i
 /** How long a stream holds its Task back, in case the skill answers with a plain Message. */
 const DIRECT_REPLY_MS = 100;
 
-/** The operations on tasks, for every binding and dialect and for the host. */
+/** The operations on tasks, for every binding and dialect and for `A2aService`. */
 @Injectable()
 export class TaskService {
   constructor(

@@ -2,9 +2,9 @@ import type { Message } from '@a2a/protocol';
 import type { Caller } from '../../options/caller.js';
 import type { TaskContext } from '../task-context.js';
 
-/** What a skill's enhancers and request-scoped providers find on the request, beside what the host has put there. */
+/** What a skill's enhancers and request-scoped providers find on the request, beside what the app has put there. */
 export interface SkillRequest {
-  /** The host's own, where it has set one. Otherwise an identified caller's `id`, `scopes` and claims. */
+  /** The app's own, where it has set one. Otherwise an identified caller's `id`, `scopes` and claims. */
   user?: unknown;
   a2a: {
     caller: Caller;
@@ -35,7 +35,7 @@ export function skillRequestOf(caller: Caller, message: Message, native?: object
   return request;
 }
 
-/** No claim replaces what was authenticated. A numeric id stays a number, as it is on the host's own user. */
+/** No claim replaces what was authenticated. A numeric id stays a number, as it is on the app's own user. */
 function userOf({ id, scopes, claims }: Caller): object {
   const isSameNumber = typeof claims.id === 'number' && String(claims.id) === id;
   return { ...claims, id: isSameNumber ? claims.id : id, scopes: [...scopes] };

@@ -2,8 +2,8 @@ import type { Type } from '@nestjs/common';
 import * as validators from 'class-validator';
 import { targetConstructorToSchema, validationMetadataArrayToSchemas } from 'class-validator-jsonschema';
 import { declaredClassesOf } from '../values/class-transformer/decorators.js';
+import type { CompiledSchema } from './compiled-schema.js';
 import { validatorsOf, type Validator } from './dto-classes.js';
-import type { CompiledSchema } from './schema.js';
 
 const { CONDITIONAL_VALIDATION, CUSTOM_VALIDATION, NESTED_VALIDATION, WHITELIST } = validators.ValidationTypes;
 

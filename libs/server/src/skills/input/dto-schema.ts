@@ -2,9 +2,9 @@ import { isJsonObject, type FieldViolation } from '@a2a/protocol';
 import type { Type } from '@nestjs/common';
 import { validate, type ValidationError } from 'class-validator';
 import { inputInstanceOf } from '../values/class-transformer/decorators.js';
+import type { CompiledSchema } from './compiled-schema.js';
 import { validatorsOf } from './dto-classes.js';
 import { describeDto } from './dto-description.js';
-import type { CompiledSchema } from './schema.js';
 
 export function compileDto(dto: Type<object>): CompiledSchema {
   if (validatorsOf(dto).length === 0) {

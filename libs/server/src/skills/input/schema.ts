@@ -14,22 +14,10 @@ import type { Type } from '@nestjs/common';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { z } from 'zod';
 import type { Classes } from '../values/stored-value.js';
+import type { Check, CompiledSchema } from './compiled-schema.js';
 
 /** A class with class-validator decorators, or any Standard Schema, such as Zod's or ArkType's. */
 export type Schema = Type<object> | StandardSchemaV1;
-
-export type Verdict = { value: unknown } | { violations: FieldViolation[] };
-
-/** Checks a value. The fields of its violations start with `root`. */
-export type Check = (value: unknown, root: string) => Verdict | Promise<Verdict>;
-
-export interface CompiledSchema {
-  check: Check;
-  /** Absent where the schema's library cannot describe it. */
-  jsonSchema?: object;
-  /** Whether it has checks that are code, which `jsonSchema` leaves out. */
-  hasCustomChecks: boolean;
-}
 
 const MAX_VIOLATIONS = 20;
 

@@ -8,7 +8,8 @@ import { StorageSettings } from '../storage.settings.js';
 import { dataSourceFor, isMigrated, migrateServer } from './migrate.js';
 import { isLockTimeout, isPassingFailure } from './outage.js';
 import { withBinaryTextArrays } from './pg/text-arrays.js';
-import { reachServer, sessionConfig, type PostgresServer } from './server.js';
+import { reachServer } from './reach-server.js';
+import { sessionConfig, type PostgresServer } from './server.js';
 
 /** SQL that is prepared once per connection under its name. It must find its rows through an index. */
 export interface Statement {

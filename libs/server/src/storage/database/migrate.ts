@@ -3,9 +3,10 @@ import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { databaseOptions, type DatabaseOptions } from '../../options/database.options.js';
 import { checked } from '../../options/schema-types.js';
+import { ENTITIES, MIGRATIONS } from '../schema.js';
+import { reachServer } from './reach-server.js';
 import type { SchemaNames } from './schema-names.js';
-import { ENTITIES, MIGRATIONS } from './schema.js';
-import { reachServer, type PostgresServer } from './server.js';
+import type { PostgresServer } from './server.js';
 
 /** @internal */
 export function dataSourceFor({ config, schema }: PostgresServer, extra: pg.PoolConfig = {}): DataSource {

@@ -1,10 +1,6 @@
 import type { ClientBase, PoolConfig } from 'pg';
-import type { DataSource } from 'typeorm';
-import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { DEFAULT_DATA_DIR, type DatabaseSettings } from '../../options/database.options.js';
-import { clientClassFor, type ClientClass } from './pg/client.js';
-import { SchemaNames } from './schema-names.js';
-import { Sockets } from './sockets.js';
+import type { ClientClass } from './pg/client.js';
+import type { SchemaNames } from './schema-names.js';
 
 /** A pool makes its connections with `Client`, and so must anything that makes one itself. */
 export type ConnectionConfig = PoolConfig & { Client: ClientClass };
@@ -23,60 +19,13 @@ export interface PostgresServer {
   close(): Promise<void>;
 }
 
-const CHOICES = "Set `database` to a postgres:// URL, to 'host' for the application's DataSource, or to 'embedded'";
-
 /** A connection that says nothing for this long is given up. */
 const QUERY_TIMEOUT_MS = 20_000;
-const CONNECT_TIMEOUT_MS = 10_000;
-
-const CLIENT_DEFAULTS: PoolConfig = {
-  application_name: 'nest-a2a',
-  keepAlive: true,
-  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-};
 
 /** What a role or a database may have set otherwise, and the statements and type parsers rely on. */
 const ISO_DATES = 'SET DateStyle = ISO;';
+
 const USUAL_SESSION = `${ISO_DATES} SET bytea_output = hex; SET default_transaction_isolation = 'read committed';`;
-
-/** The members of a DataSource's `extra` that say how to reach its server, and for how long a connection may be kept. */
-const CONNECTION_OPTIONS = [
-  'connectionString',
-  'host',
-  'port',
-  'user',
-  'password',
-  'database',
-  'options',
-  'stream',
-  'ssl',
-  'sslnegotiation',
-  'enableChannelBinding',
-  'keepAliveInitialDelayMillis',
-  'idleTimeoutMillis',
-  'maxLifetimeSeconds',
-];
-
-export async function reachServer(settings: DatabaseSettings, appDataSources: DataSource[]): Promise<PostgresServer> {
-  const chosen = chosenConfig(settings, appDataSources);
-  const schema = new SchemaNames(settings.schema);
-  if (!chosen) {
-    const { openEmbeddedServer } = await import('./embedded/embedded-server.js');
-    return openEmbeddedServer(settings.embedded ?? DEFAULT_DATA_DIR, schema);
-  }
-  const sockets = new Sockets();
-  const close = async (): Promise<void> => sockets.destroy();
-  const shared = { ...CLIENT_DEFAULTS, Client: clientClassFor(schema) };
-  const config = sockets.tracking({ ...chosen, ...shared, max: settings.poolSize });
-  const { isPooler, hasOtherDateStyle } = await probe(config);
-  const server = { schema, config, hasOtherDateStyle, close };
-  if (!isPooler) return { ...server, kind: 'direct', directConfig: config };
-  if (!settings.directUrl) return { ...server, kind: 'pooled' };
-  const directConfig = sockets.tracking({ connectionString: settings.directUrl, ...shared });
-  if ((await probe(directConfig)).isPooler)
-    throw new Error('`database.directUrl` must reach Postgres, and not a pooler');
-  return { ...server, kind: 'pooled', directConfig };
-}
 
 /**
  * What a pool adds to the server's configuration. Settings would leak from a shared session, which so gets none but
@@ -88,51 +37,4 @@ export function sessionConfig({ kind, hasOtherDateStyle }: PostgresServer, setti
   // The pool waits for the statement before it lends the connection out, although its types do not say so.
   const onConnect: unknown = setup && ((client: ClientBase) => client.query(setup));
   return { query_timeout: QUERY_TIMEOUT_MS, ...(setup && ({ onConnect } as PoolConfig)) };
-}
-
-function chosenConfig({ url, dataSource, embedded }: DatabaseSettings, hosts: DataSource[]): PoolConfig | undefined {
-  if (url) return { connectionString: url };
-  if (dataSource) return configOf(dataSource === 'host' ? onlyPostgres(hosts) : dataSource);
-  if (embedded) return undefined;
-  if (process.env.NODE_ENV === 'production') throw new Error(`No database is chosen in production. ${CHOICES}`);
-  if (hosts.length > 0) throw new Error(`No database is chosen, and the application has a DataSource. ${CHOICES}`);
-  return undefined;
-}
-
-function onlyPostgres(dataSources: DataSource[]): DataSource {
-  const found = dataSources.filter(({ options }) => options.type === 'postgres');
-  if (found.length === 1) return found[0];
-  throw new Error(
-    `\`database\` is 'host', but the application has ${found.length} DataSources for Postgres. ` +
-      'Pass one as `database.dataSource` from forRootAsync()',
-  );
-}
-
-/** The host's server and credentials, but not its pool: neither side's load then holds up the other. */
-function configOf(dataSource: DataSource): PoolConfig {
-  const options = dataSource.options as PostgresDriver['options'];
-  const { url, host, port, username, password, database, ssl } = options.replication?.master ?? options;
-  const credentials = { connectionString: url, host, port, user: username, password, database, ssl } as PoolConfig;
-  const extra = Object.entries((options.extra ?? {}) as object).filter(([name]) => CONNECTION_OPTIONS.includes(name));
-  return { ...credentials, ...Object.fromEntries(extra) };
-}
-
-async function probe(config: ConnectionConfig): Promise<{ isPooler: boolean; hasOtherDateStyle: boolean }> {
-  const client = new config.Client({ ...config, query_timeout: CONNECT_TIMEOUT_MS }).on('error', () => {});
-  try {
-    await client.connect();
-    const { rows } = await client.query<{ pid: number; dateStyle: string }>(
-      `SELECT pg_backend_pid() AS pid, current_setting('DateStyle') AS "dateStyle"`,
-    );
-    // A pooler makes up the process id that it greets a client with.
-    const isPooler = rows[0].pid !== (client as { processID?: number }).processID;
-    return { isPooler, hasOtherDateStyle: !rows[0].dateStyle.startsWith('ISO') };
-  } catch (error) {
-    const { message, code } = error as NodeJS.ErrnoException;
-    throw new Error(`Cannot connect to Postgres at ${client.host}:${client.port}: ${message || code}`, {
-      cause: error,
-    });
-  } finally {
-    void client.end();
-  }
 }

@@ -1,5 +1,4 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { SigningAlgorithm } from '../secrets/signing-key.js';
 
 @Entity('signing_key')
 export class SigningKeyEntity {
@@ -13,3 +12,5 @@ export class SigningKeyEntity {
   /** When it is no longer published. Only the newest key of an algorithm has none. */
   @Column('timestamptz', { name: 'expires_at', nullable: true }) expiresAt!: Date | null;
 }
+
+export type SigningAlgorithm = 'ES256' | 'RS256';

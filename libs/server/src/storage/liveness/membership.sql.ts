@@ -22,7 +22,7 @@ export const takeLock: Statement = {
 
 /**
  * Says that process $1 is alive, with $2 saying whether it holds its lock, and removes those that are not alive.
- * Silence counts only for the $3 milliseconds in which this process could have heard it. A lock that went with a
+ * Missed heartbeats count only for the last $3 milliseconds, in which this process could reach the database. A lock that went with a
  * restart of the server says nothing about its holder.
  */
 export const heartbeat: Statement = {

@@ -9,7 +9,7 @@ import { redisBackend } from './redis.backend.js';
 /** Where @nestjs/bullmq keeps the options of `BullModule.forRoot()`. */
 const APP_BULL_OPTIONS = 'BULLMQ_CONFIG(default)';
 
-/** What tells a BullMQ connection for Postgres, in a host that has made that its default backend, from one for Redis. */
+/** What tells a BullMQ connection for Postgres, in an app that has made that its default backend, from one for Redis. */
 const POSTGRES_MEMBERS = ['connectionString', 'database', 'query'];
 
 export async function openBackend(

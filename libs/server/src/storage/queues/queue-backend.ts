@@ -1,6 +1,6 @@
 import type { BackendFactory, RedisQueueBackend, WorkerOptions } from 'bullmq';
 
-/** Where BullMQ keeps this module's jobs. No process-wide default is touched, so the host's queues are not. */
+/** Where BullMQ keeps this module's jobs. No process-wide default is touched, so the app's queues are not. */
 export interface QueueBackend {
   kind: 'redis' | 'postgres';
   /** Typed as BullMQ's default, since the two differ only in what this module does not use. */

@@ -6,7 +6,7 @@ import { reconnectWhenSilent } from './redis-silence.js';
 
 const CONNECT_MS = 2000;
 
-/** Whatever the host chose for its own commands, these wait for Redis and reconnect within a second of its return. */
+/** Whatever the app chose for its own commands, these wait for Redis and reconnect within a second of its return. */
 const PATIENT = {
   maxRetriesPerRequest: null,
   enableOfflineQueue: true,
@@ -68,7 +68,7 @@ export function redisBackend(given: ConnectionOptions, prefix: string): QueueBac
   };
 }
 
-/** A cluster client, or one of another library, is shared with the host as it is. */
+/** A cluster client, or one of another library, is shared with the app as it is. */
 function ownClientFor(given: ConnectionOptions): Redis | undefined {
   if (!('duplicate' in given)) {
     const { url, ...options } = given as RedisOptions & { url?: string };

@@ -3,10 +3,10 @@ import { In, IsNull, Raw, type EntityManager } from 'typeorm';
 import { Batcher } from '../../concurrency/batcher.js';
 import { ExpiringCache } from '../../concurrency/expiring-cache.js';
 import { Database } from '../database/database.js';
-import { SigningKeyEntity } from '../entities/signing-key.entity.js';
+import { SigningKeyEntity, type SigningAlgorithm } from '../entities/signing-key.entity.js';
 import { StorageSettings } from '../storage.settings.js';
 import { SecretBox } from './secret-box.js';
-import { algorithmFor, SigningKey, type PublicJwk, type SigningAlgorithm } from './signing-key.js';
+import { algorithmFor, SigningKey, type PublicJwk } from './signing-key.js';
 
 export interface RotationOptions {
   /** How long the new keys are published before they sign, so that receivers' caches have them. 10 minutes unless set. */

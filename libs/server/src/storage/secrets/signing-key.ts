@@ -9,8 +9,8 @@ import {
   type KeyObject,
 } from 'node:crypto';
 import { promisify } from 'node:util';
+import type { SigningAlgorithm } from '../entities/signing-key.entity.js';
 
-export type SigningAlgorithm = 'ES256' | 'RS256';
 export type PublicJwk = JsonWebKey & { kid: string; alg: SigningAlgorithm; use: 'sig' };
 
 const generate = promisify(generateKeyPair);

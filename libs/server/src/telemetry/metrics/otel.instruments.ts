@@ -1,7 +1,7 @@
 import { createNoopMeter, metrics } from '@opentelemetry/api';
 import type { Instruments } from './instruments.js';
 
-/** Undefined unless the host has registered a meter provider. */
+/** Undefined unless the app has registered a meter provider. */
 export function otelInstruments(): Instruments | undefined {
   const meter = metrics.getMeter('nest-a2a');
   if (meter === createNoopMeter()) return undefined;

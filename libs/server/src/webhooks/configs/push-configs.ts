@@ -2,7 +2,7 @@ import { A2aError, type PushConfig, type Requests, type Results, type SendMessag
 import { Injectable } from '@nestjs/common';
 import { issuerOf } from '../../agents/issuer.js';
 import type { Call } from '../../engine/call.js';
-import type { InlineWebhooks, InlineWebhook } from '../../engine/intake/inline-webhook.js';
+import type { InlineWebhook, InlineWebhooks } from '../../engine/intake/inline-webhook.js';
 import { TaskAccess } from '../../engine/task-access.js';
 import type { Webhook } from '../../storage/entities/webhook.entity.js';
 import { derivedKey, isKey, newKey } from '../../storage/keys.js';
@@ -11,10 +11,10 @@ import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { DeliveryScheduler } from '../delivery/delivery.scheduler.js';
 import { formOf } from '../delivery/notification-form.js';
 import { WebhookHttp } from '../delivery/webhook.http.js';
+import { sealedSecrets, secretsOf } from '../webhook-secrets.js';
 import { WebhookStore } from '../webhook.store.js';
 import { WebhookSettings } from '../webhooks.settings.js';
 import { checkedUrlOf } from './check-config.js';
-import { sealedSecrets, secretsOf } from './webhook-secrets.js';
 
 const INLINE = 'configuration.taskPushNotificationConfig.';
 

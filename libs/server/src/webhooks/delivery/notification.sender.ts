@@ -7,7 +7,7 @@ import type { Webhook } from '../../storage/entities/webhook.entity.js';
 import { KeyStore } from '../../storage/secrets/key.store.js';
 import { SecretBox } from '../../storage/secrets/secret-box.js';
 import { algorithmFor } from '../../storage/secrets/signing-key.js';
-import { secretsOf } from '../configs/webhook-secrets.js';
+import { secretsOf } from '../webhook-secrets.js';
 import type { ClaimedWebhook } from '../webhook.store.js';
 import { DeliveryFailure } from './delivery-failure.js';
 import { formOf } from './notification-form.js';

@@ -15,11 +15,11 @@ const SESSION_DEFAULTS = {
   idle_in_transaction_session_timeout: false,
 };
 
-/** The class of every connection. It works in the chosen schema, and takes nothing from how the host has set up `pg`. */
+/** The class of every connection. It works in the chosen schema, and takes nothing from how the app has set up `pg`. */
 export function clientClassFor(schema: SchemaNames): ClientClass {
   return class extends pg.Client {
     constructor(config?: pg.ClientConfig) {
-      // No option can turn a default off. They are read only here, so the host never sees them changed.
+      // No option can turn a default off. They are read only here, so the app never sees them changed.
       const hosts = { ...pg.defaults };
       Object.assign(pg.defaults, SESSION_DEFAULTS);
       try {

@@ -31,5 +31,5 @@ const PARSERS = new Map(
   ]),
 );
 
-/** `pg` has one table of parsers for the whole process, which the host may have changed before this module loads. */
+/** `pg` has one table of parsers for the whole process, which the app may have changed before this module loads. */
 export const OWN_TYPES: pg.CustomTypesConfig = { getTypeParser: (oid: number) => PARSERS.get(oid) ?? asText };

@@ -1,5 +1,5 @@
 import type { PushConfig } from '@a2a/protocol';
-import type { SecretBox } from '../../storage/secrets/secret-box.js';
+import type { SecretBox } from '../storage/secrets/secret-box.js';
 
 type Secrets = Pick<PushConfig, 'token' | 'authentication'>;
 

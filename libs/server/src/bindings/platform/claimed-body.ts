@@ -1,0 +1,8 @@
+/** On the request and not in a WeakMap, whose entries make each garbage collection slower. */
+export const CAPTURED_BODY = Symbol('A2A body');
+
+/** What the host's middleware and guards find on the request afterwards. */
+export interface ClaimedBody {
+  body?: unknown;
+  rawBody?: Buffer;
+}

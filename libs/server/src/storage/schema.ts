@@ -1,0 +1,34 @@
+import { AgentEntity } from './entities/agent.entity.js';
+import { EventEntity } from './entities/event.entity.js';
+import { IncidentEntity } from './entities/incident.entity.js';
+import { ProcessEntity } from './entities/process.entity.js';
+import { SigningKeyEntity } from './entities/signing-key.entity.js';
+import { StepEntity } from './entities/step.entity.js';
+import { TaskEntity } from './entities/task.entity.js';
+import { TurnEntity } from './entities/turn.entity.js';
+import { WebhookEntity } from './entities/webhook.entity.js';
+import { Tasks1798761600000 } from './migrations/1798761600000-tasks.js';
+import { Webhooks1798761700000 } from './migrations/1798761700000-webhooks.js';
+import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
+import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
+import { Inputs1799060200000 } from './migrations/1799060200000-inputs.js';
+
+export const ENTITIES = [
+  TaskEntity,
+  TurnEntity,
+  EventEntity,
+  StepEntity,
+  IncidentEntity,
+  ProcessEntity,
+  AgentEntity,
+  WebhookEntity,
+  SigningKeyEntity,
+];
+
+export const MIGRATIONS = [
+  Tasks1798761600000,
+  Webhooks1798761700000,
+  Agents1799060000000,
+  TaskCounts1799060100000,
+  Inputs1799060200000,
+];
