@@ -11,7 +11,7 @@ run_project() {
   local name=$1 source=$2
   cp -r "$root/scripts/fresh-projects/$name" "$scratch/$name"
   cd "$scratch/$name"
-  cp "$root"/test/host/examples/{app.module,invoice.skills}.ts "$root/test/support/lingering.ts" \
+  cp "$root"/test/examples/existing-service/{app.module,invoice.skills}.ts "$root/test/support/lingering.ts" \
     "$root/scripts/fresh-projects/call-agent.ts" src/
   # A CommonJS project writes its imports without the extension.
   grep -q '"type": "module"' package.json || sed -i.bak "s/\.js';/';/" src/app.module.ts

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { NotificationVerifier, type A2aListenerOptions } from 'nest-a2a/listener';
 import { request } from 'node:http';
-import { notifying, Receivers } from '../push/receiver.js';
+import { notifying, Receivers } from '../server/webhooks/receiver.js';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import { LOOPBACK, message } from '../support/index.js';
 

@@ -4,7 +4,7 @@ import { TaskState, type Task } from 'nest-a2a';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { idOf, keysOf, notifying } from '../push/receiver.js';
+import { idOf, keysOf, notifying } from '../server/webhooks/receiver.js';
 import type { TestApp } from '../support/app.js';
 import { createDatabase, outputOf, PostgresCluster, RecordingWebhook, until } from '../support/index.js';
 import { AWKWARD, EVERY_PART, startAgent, type Shown } from './agent.js';

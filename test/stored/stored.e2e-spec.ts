@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { TaskState, type Task } from 'nest-a2a';
 import { readdirSync, readFileSync } from 'node:fs';
-import { idOf, keysOf, verified } from '../push/receiver.js';
+import { idOf, keysOf, verified } from '../server/webhooks/receiver.js';
 import type { TestApp } from '../support/app.js';
 import {
   createDatabase,
