@@ -101,12 +101,17 @@ describe.each([
     }
   });
 
-  it("gets past an event that is too large for the SDK's stream reader", async () => {
+  it('reads an event of megabytes', async () => {
     expect(printed(await collect(client().stream('large')))).toHaveLength(5 * 2 ** 20);
   });
 });
 
 describe('the client', () => {
+  it('streams over REST in 0.3, whose events only the SDK can read', async () => {
+    const client = new A2aClient({ url: `${agents.url}/v0.3`, binding: 'HTTP+JSON' });
+    expect(printed(await collect(client.stream('count 5')))).toBe(counted(5));
+  });
+
   it('lists tasks in 1.0, and says that 0.3 cannot', async () => {
     const agent = new A2aClient({ url: `${agents.url}/v1` });
     const { task } = await agent.send('listed');

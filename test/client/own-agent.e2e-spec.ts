@@ -77,7 +77,7 @@ describe('the client, against an agent of this package', () => {
     }
   });
 
-  it("streams a message, and then an answer, whose task is too large for the SDK's stream reader", async () => {
+  it('streams a message, and then an answer, whose task has megabytes', async () => {
     const agent = new A2aClient({ url: probe.url, auth: { bearer: 'secret' } });
     const large = 'x'.repeat(5 * 2 ** 20);
     const [{ task }] = await collect(agent.stream(large, { skillId: 'ask' }));

@@ -6,7 +6,7 @@ import {
   type AgentExecutionEvent,
   type AgentExecutor,
 } from 'a2a-sdk-0.3/server';
-import { agentCardHandler, jsonRpcHandler, UserBuilder } from 'a2a-sdk-0.3/server/express';
+import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from 'a2a-sdk-0.3/server/express';
 import { Router } from 'express';
 import { cancel, respond } from './behaviour.js';
 
@@ -31,6 +31,7 @@ export function v0_3Agent(url: string): Router {
     version: '1',
     protocolVersion: '0.3.0',
     url: `${url}/rpc`,
+    additionalInterfaces: [{ url: `${url}/rest`, transport: 'HTTP+JSON' }],
     capabilities: { streaming: true, pushNotifications: true },
     defaultInputModes: [],
     defaultOutputModes: [],
@@ -39,5 +40,6 @@ export function v0_3Agent(url: string): Router {
   const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), executor);
   return Router()
     .use('/.well-known/agent-card.json', agentCardHandler({ agentCardProvider: requestHandler }))
+    .use('/rest', restHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }))
     .use('/rpc', jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
 }

@@ -2,7 +2,8 @@ import { isActive, isTerminal, type StreamResponse, type Task } from '@a2a/proto
 import { A2aClientError } from '../client.error.js';
 import type { CallOptions } from '../client.options.js';
 import { abortable, backOff } from '../http/deadline.js';
-import type { Connection, NumberedEvent } from '../transport/connection.js';
+import type { Connection } from '../transport/connection.js';
+import type { NumberedEvent } from '../transport/event-stream.js';
 import { sdkCalls, type StreamingCall } from '../transport/sdk-calls.js';
 import { TaskView } from './task-view.js';
 
@@ -122,7 +123,7 @@ export class ResumingStream {
     }
     // The agent ended an open stream because its token expired. The next one is sent with a fresh token.
     if (error.reason === 'UNAUTHENTICATED' && error.details.httpStatus === 200 && !this.polling) return;
-    // A finished task refuses subscribers, and the SDK refuses events over 4 MiB. Reading the task works for both.
+    // A finished task refuses subscribers, and an event may be too large to read. Reading the task works for both.
     if (this.polling) throw error;
     this.polling = true;
   }

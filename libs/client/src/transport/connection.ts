@@ -1,6 +1,6 @@
-import { StreamResponse as SdkStreamResponse } from '@a2a-js/sdk';
+import type { StreamResponse as SdkStreamResponse } from '@a2a-js/sdk';
 import type { Client, RequestOptions } from '@a2a-js/sdk/client';
-import { readEvent, type AgentCard, type StreamResponse } from '@a2a/protocol';
+import type { AgentCard } from '@a2a/protocol';
 import { context, propagation } from '@opentelemetry/api';
 import { CardCache } from '../cards/card.cache.js';
 import { chooseInterface } from '../cards/choose-interface.js';
@@ -8,6 +8,7 @@ import { A2aClientError } from '../client.error.js';
 import type { A2aClientOptions, CallOptions } from '../client.options.js';
 import { AgentHttp } from '../http/agent-http.js';
 import { abortable, backOff, Deadline } from '../http/deadline.js';
+import type { NumberedEvent } from './event-stream.js';
 import { Exchange } from './exchange.js';
 
 /** One operation on the SDK's client. */
@@ -15,12 +16,6 @@ export interface SdkCall<T> {
   run(client: Client, options: RequestOptions, card: AgentCard): T;
   /** Running it twice does no harm. */
   repeatable: boolean;
-}
-
-export interface NumberedEvent {
-  event: StreamResponse;
-  /** The id to resume after, from an agent that numbers its events. */
-  id?: string;
 }
 
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -63,10 +58,11 @@ export class Connection {
         call,
         deadline.signal,
         options,
-        async (source, exchange) => {
+        async (started, exchange) => {
+          const source = exchange.events(started);
           const first = await source.next();
           if (first.done) throw this.http.error('CONNECTION_LOST', 'The stream ended before its first event');
-          return { source, exchange, first: first as IteratorResult<SdkStreamResponse> };
+          return { source, exchange, first: first as IteratorResult<NumberedEvent> };
         },
       );
       try {
@@ -74,7 +70,7 @@ export class Connection {
           // The time that the consumer takes over an event is not the agent's silence.
           exchange.onActivity = undefined;
           deadline.set();
-          yield { event: readEvent(SdkStreamResponse.toJSON(next.value)), id: exchange.eventIds.shift() };
+          yield next.value;
           exchange.onActivity = () => deadline.set(this.idleTimeoutMs);
           deadline.set(this.idleTimeoutMs);
         }

@@ -1,15 +1,16 @@
-import type { AgentCard as SdkCard } from '@a2a-js/sdk';
+import { StreamResponse as SdkStreamResponse, type AgentCard as SdkCard } from '@a2a-js/sdk';
 import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory, type Client } from '@a2a-js/sdk/client';
 import {
   ERROR_CODES,
+  readEvent,
   type A2aErrorReason,
   type AgentCard,
   type AgentInterface,
   type FieldViolation,
 } from '@a2a/protocol';
-import { createParser } from 'eventsource-parser';
 import { A2aClientError } from '../client.error.js';
 import type { AgentHttp } from '../http/agent-http.js';
+import { eventsIn, type NumberedEvent } from './event-stream.js';
 
 interface SdkFailure {
   message: string;
@@ -24,14 +25,13 @@ const MAX_MESSAGE_LENGTH = 1000;
 
 /**
  * One request through the SDK's client. It supplies that client's `fetch`, and so sees what the SDK does not report:
- * the HTTP status, a broken connection, keep-alives and the ids of events.
+ * the HTTP status, a broken connection and keep-alives. It reads streams itself, since the SDK drops their ids.
  */
 export class Exchange {
-  /** One entry for each event that has arrived and has not been taken yet. */
-  readonly eventIds: (string | undefined)[] = [];
   onActivity?: () => void;
   private response?: Response;
   private failure?: unknown;
+  private stream?: ReadableStream<Uint8Array>;
 
   constructor(
     private readonly http: AgentHttp,
@@ -44,6 +44,12 @@ export class Exchange {
     const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
     const card = { capabilities: this.card.capabilities, supportedInterfaces: [this.endpoint] };
     return new ClientFactory({ transports }).createFromAgentCard(card as SdkCard);
+  }
+
+  /** The events of a call that the SDK has made. */
+  async *events(call: AsyncIterable<SdkStreamResponse>): AsyncGenerator<NumberedEvent, void> {
+    for await (const event of call) yield { event: readEvent(SdkStreamResponse.toJSON(event)) };
+    if (this.stream) yield* eventsIn(this.stream);
   }
 
   /** The typed error for whatever the SDK threw. A token provider's own error passes through. */
@@ -79,7 +85,7 @@ export class Exchange {
         throw this.http.error('INVALID_AGENT_RESPONSE', message, { httpStatus: response.status });
       }
       const streams = response.headers.get('content-type')?.startsWith('text/event-stream');
-      return streams && response.body ? new Response(response.body.pipeThrough(this.watcher()), response) : response;
+      return streams && response.ok && response.body ? new Response(this.takeOver(response.body), response) : response;
     } catch (error) {
       throw (this.failure = error);
     }
@@ -90,15 +96,16 @@ export class Exchange {
     return schemes.find((scheme) => scheme?.location === 'header')?.name;
   }
 
-  private watcher(): TransformStream<Uint8Array, Uint8Array> {
-    const decoder = new TextDecoder();
-    const parser = createParser({ onEvent: ({ id, data }) => data && this.eventIds.push(id) });
-    return new TransformStream({
-      transform: (chunk, controller) => {
-        this.onActivity?.();
-        parser.feed(decoder.decode(chunk, { stream: true }));
-        controller.enqueue(chunk);
-      },
-    });
+  /** Returns what is left for the SDK to read. Only it knows the form that events have in REST under 0.3. */
+  private takeOver(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> | string {
+    const transform = (chunk: Uint8Array, next: TransformStreamDefaultController<Uint8Array>): void => {
+      this.onActivity?.();
+      next.enqueue(chunk);
+    };
+    const watched = body.pipeThrough(new TransformStream({ transform }));
+    const { protocolVersion, protocolBinding } = this.endpoint;
+    if (protocolVersion === '0.3' && protocolBinding.toUpperCase() !== 'JSONRPC') return watched;
+    this.stream = watched;
+    return '';
   }
 }

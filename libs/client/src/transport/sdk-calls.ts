@@ -20,7 +20,7 @@ type Unary<T> = SdkCall<Promise<T>>;
 export type StreamingCall = SdkCall<AsyncGenerator<sdk.StreamResponse>>;
 type RequestFor = (card: AgentCard) => SendMessageRequest;
 
-/** A stream's first event repeats the message, and the SDK reads no event over 4 MiB. */
+/** A stream's first event repeats the message, and in REST under 0.3 no event over 4 MiB can be read. */
 const MAX_STREAMED_MESSAGE = 2 ** 20;
 
 const repeatable = <T>(run: (client: Client, options: RequestOptions) => T): SdkCall<T> => ({ run, repeatable: true });
