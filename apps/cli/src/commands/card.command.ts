@@ -1,14 +1,13 @@
 import { fetchCard } from 'nest-a2a/client/card';
 import type { AgentCard } from 'nest-a2a/client/plain';
 import { clientOptionsOf } from '../calls/client-options.js';
-import { quickFetch } from '../calls/quick-fetch.js';
 import type { AgentFlags } from '../flags.js';
 import { print, printJson, printTable } from '../terminal/output.js';
 
 export async function card(flags: AgentFlags & { extended?: boolean }): Promise<void> {
   const found = flags.extended
     ? await (await import('../calls/connect.js')).connect(flags).extendedCard()
-    : await fetchCard({ ...clientOptionsOf(flags), fetch: quickFetch });
+    : await fetchCard(clientOptionsOf(flags));
   if (flags.json) printJson(found);
   else printCard(found);
 }

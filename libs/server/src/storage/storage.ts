@@ -25,7 +25,7 @@ export class Storage implements BeforeApplicationShutdown, OnApplicationShutdown
     try {
       await this.database.open();
       await check();
-      await this.keys.assertReadable();
+      await this.keys.open();
       await this.queues.open();
       await this.membership.start(agentIds);
     } catch (error) {

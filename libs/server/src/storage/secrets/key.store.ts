@@ -25,9 +25,9 @@ const UNEXPIRED = Raw((column) => `(${column} IS NULL OR ${column} > now())`);
 /** The keys that this service signs with: those in the options, or else ones that all replicas share in the database. */
 @Injectable()
 export class KeyStore {
-  private readonly supplied: SigningKey[];
+  private readonly supplied: SigningKey[] = [];
   /** Those that the served dialects need and that no supplied key covers. */
-  private readonly storedAlgorithms: SigningAlgorithm[];
+  private storedAlgorithms: SigningAlgorithm[] = [];
   private readonly signers = new ExpiringCache(RELOAD_MS, (algorithm: SigningAlgorithm) => this.load(algorithm));
   /** Read afresh, so that no replica signs with a key that another has yet to publish. */
   private readonly publications = new Batcher({
@@ -36,17 +36,21 @@ export class KeyStore {
 
   /** @internal */
   constructor(
-    { signingKeys, versions }: StorageSettings,
+    private readonly settings: StorageSettings,
     private readonly database: Database,
     private readonly box: SecretBox,
-  ) {
-    this.supplied = signingKeys.map(suppliedKey);
+  ) {}
+
+  async open(): Promise<void> {
+    const { signingKeys, versions } = this.settings;
+    for (const [index, given] of signingKeys.entries()) this.supplied.push(await suppliedKey(given, index));
     const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map(algorithmFor)]);
     this.storedAlgorithms = [...needed].filter((algorithm) => !this.suppliedFor(algorithm));
+    await this.assertReadable();
   }
 
   /** A process that could not sign would take tasks and never notify anyone of them. */
-  async assertReadable(): Promise<void> {
+  private async assertReadable(): Promise<void> {
     const where = { algorithm: In(this.storedAlgorithms), expiresAt: IsNull() };
     const rows = await this.database.orm((orm) => orm.findBy(SigningKeyEntity, where));
     try {
@@ -131,9 +135,9 @@ export class KeyStore {
   }
 }
 
-function suppliedKey(given: StorageSettings['signingKeys'][number], index: number): SigningKey {
+async function suppliedKey(given: StorageSettings['signingKeys'][number], index: number): Promise<SigningKey> {
   try {
-    return SigningKey.from(given);
+    return await SigningKey.from(given);
   } catch (error) {
     throw new Error(`signingKeys.${index} is not a private key that can sign. ${(error as Error).message}`, {
       cause: error,

@@ -65,7 +65,7 @@ export class NotificationSender {
     const { token, authentication } = secretsOf(secrets, this.box);
     const key = await this.keys.signer(algorithmFor(dialect));
     const iat = Math.floor(Date.now() / 1000);
-    const jwt = key.jwt({
+    const jwt = await key.jwt({
       iss: issuer,
       aud: hasAudience ? url : undefined,
       iat,
