@@ -16,7 +16,8 @@ export function derivedKey(...words: string[]): string {
   return stringify(bytes);
 }
 
-/** Ordered by time, which keeps index writes together. Given no time, `uuid` would count on from the last key, which could then be guessed. */
+/** Ordered by time, which keeps index writes together. */
 export function newKey(): string {
+  // Given no time, `uuid` counts on from the last key, and the next could be guessed.
   return v7({ msecs: Date.now() });
 }

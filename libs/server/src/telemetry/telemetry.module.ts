@@ -11,7 +11,7 @@ import { StateGauges } from './metrics/state.gauges.js';
 import { TelemetrySettings } from './telemetry.settings.js';
 import { Tracing } from './tracing.js';
 
-/** Metrics, traces and log lines. It attaches what the options ask for and what is set up for OpenTelemetry, and nothing else. */
+/** Attaches the metrics and log lines that the options ask for, and OpenTelemetry if the app has set it up. */
 @Module({
   imports: [AgentsModule, EngineModule, StorageModule],
   providers: [Metrics, StateGauges, TelemetrySettings, Tracing],

@@ -124,6 +124,7 @@ export class Steps {
 
   /** An earlier turn's output is still in that turn's artifacts. */
   private outputOf({ turn, outcome }: StoredStep): Output[] {
+    // Most steps have none, and their results need not be parsed twice.
     const hasOutput = turn === this.owner.task.turn && !outcome.endsWith('"output":[]}');
     return hasOutput ? decodeValue<Outcome>(outcome).output : [];
   }

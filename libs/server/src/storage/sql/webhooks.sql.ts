@@ -40,7 +40,7 @@ export const addWebhooks: Statement = {
 
 export const addWebhooksQueueing = queueingForLocks(addWebhooks);
 
-/** Gives process $2 those webhooks of some tasks that should be moving. Those of agents other than $3 need another service's secret. */
+/** Gives process $2 those webhooks of some tasks that should be moving, if their agent is one of $3. */
 export const claimWebhooks: Statement = {
   name: 'a2a_claim_webhooks',
   text: `
