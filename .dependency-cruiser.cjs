@@ -41,8 +41,14 @@ const rules = [
   },
   {
     name: 'apps-use-public-entries',
-    from: { path: '^(apps|test/probe)/' },
+    from: { path: '^(apps|test/probe)/', pathNot: '^apps/cli/' },
     to: { path: '^libs/', pathNot: PUBLIC_ENTRY },
+  },
+  {
+    // It ships in the package, and checks its config file with the libraries' own schemas.
+    name: 'cli-uses-entry-files',
+    from: { path: '^apps/cli/' },
+    to: { path: '^libs/', pathNot: [PUBLIC_ENTRY, SIBLING_ENTRY] },
   },
   {
     name: 'apps-use-no-private-library',

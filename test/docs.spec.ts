@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { moduleOptions } from '@a2a/server';
 import { describe, expect, it } from '@jest/globals';
-import { optionSchemas, optionsFromEnvironment } from 'nest-a2a';
+import { optionsFromEnvironment } from 'nest-a2a';
 import { z } from 'zod';
 
 const FENCED_BLOCK = /^ *(`{3,}).*\n([\s\S]*?)^ *\1$/gm;
@@ -40,7 +41,7 @@ describe('the documentation', () => {
 
   it('lists every option of the module and every variable that sets one', () => {
     const names = new Set<string>();
-    z.toJSONSchema(optionSchemas.module, {
+    z.toJSONSchema(moduleOptions, {
       io: 'input',
       unrepresentable: 'any',
       override: ({ jsonSchema }) => Object.keys(jsonSchema.properties ?? {}).forEach((name) => names.add(name)),

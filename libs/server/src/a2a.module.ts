@@ -1,40 +1,48 @@
-import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata } from '@nestjs/common';
-import { A2aFeatureModule, type A2aFeatureAsyncOptions, type A2aFeatureOptions } from './agents/feature.module.js';
+import { ConfigurableModuleBuilder, Module, type DynamicModule, type FactoryProvider } from '@nestjs/common';
+import { A2aFeatureModule } from './agents/feature.module.js';
 import { BINDING_CONTROLLERS, BindingsModule } from './bindings/bindings.module.js';
 import { CONTROLLERS, ownCopyOf } from './bindings/http/controller-routes.js';
 import { ConsoleModule } from './console/console.module.js';
 import { OperatorController } from './console/operator/operator.controller.js';
 import { EngineHooksModule } from './engine/engine-hooks.module.js';
 import { HealthModule } from './health/health.module.js';
-import { moduleOptions, SETTINGS, type A2aModuleOptions } from './options/module.options.js';
+import type { A2aFeatureAsyncOptions, A2aFeatureOptions } from './options/interfaces/feature-options.interface.js';
+import type { A2aModuleAsyncOptions, A2aModuleOptions } from './options/interfaces/module-options.interface.js';
+import { moduleOptions, SETTINGS } from './options/module.options.js';
 import { checked } from './options/schema-types.js';
 import { ServiceModule } from './service/service.module.js';
 import { SkillQueueModule, type SkillQueueOptions } from './service/skill-queues.js';
 import { TelemetryModule } from './telemetry/telemetry.module.js';
 
-export interface A2aModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
-  inject?: FactoryProvider['inject'];
-  useFactory: FactoryProvider<A2aModuleOptions>['useFactory'];
-}
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<A2aModuleOptions>({
+  moduleName: 'A2a',
+})
+  .setClassMethodName('forRoot')
+  .setFactoryMethodName('createA2aOptions')
+  .build();
+
+const settings: FactoryProvider = {
+  provide: SETTINGS,
+  inject: [MODULE_OPTIONS_TOKEN],
+  useFactory: (options: unknown) => checked(moduleOptions, options, 'A2aModule options'),
+};
 
 @Module({
   imports: [BindingsModule, ConsoleModule, EngineHooksModule, HealthModule, ServiceModule, TelemetryModule],
   exports: [BindingsModule, HealthModule, ServiceModule],
 })
-export class A2aModule {
-  static forRoot(options: A2aModuleOptions): DynamicModule {
+export class A2aModule extends ConfigurableModuleClass {
+  /** Serves the app's skills as an A2A agent. Import it once, in the root module. */
+  static override forRoot(options: A2aModuleOptions): DynamicModule {
     return A2aModule.forRootAsync({ useFactory: () => options });
   }
 
-  static forRootAsync({ imports, inject, useFactory }: A2aModuleAsyncOptions): DynamicModule {
+  /** The same, with options from `useFactory`, `useClass` or `useExisting`. */
+  static override forRootAsync(options: A2aModuleAsyncOptions): DynamicModule {
+    const { providers = [], ...module } = super.forRootAsync(options);
     const controllers = [...BINDING_CONTROLLERS, OperatorController].map(ownCopyOf);
-    const settings: FactoryProvider = {
-      provide: SETTINGS,
-      inject,
-      useFactory: async (...injected) => checked(moduleOptions, await useFactory(...injected), 'A2aModule options'),
-    };
-    const providers = [settings, { provide: CONTROLLERS, useValue: controllers }];
-    return { module: A2aModule, global: true, imports, controllers, providers, exports: providers };
+    const shared = [settings, { provide: CONTROLLERS, useValue: controllers }];
+    return { ...module, global: true, controllers, providers: [...providers, ...shared], exports: shared };
   }
 
   /** Declares agents from a feature module. A skill joins one with `@AgentSkill({ agent })`. */
@@ -42,8 +50,9 @@ export class A2aModule {
     return A2aFeatureModule.of(options);
   }
 
+  /** The same, with options from `useFactory`, `useClass` or `useExisting`. */
   static forFeatureAsync(options: A2aFeatureAsyncOptions): DynamicModule {
-    return A2aFeatureModule.ofFactory(options);
+    return A2aFeatureModule.registerAsync(options);
   }
 
   /** Provides durable skills' BullMQ queues to `@InjectQueue()` of @nestjs/bullmq, as for a dashboard. */

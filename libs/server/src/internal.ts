@@ -1,4 +1,4 @@
-// What the other libraries of this package use of the server. It is no public entry point.
+// What the other libraries of this package, and its CLI, use of the server. It is no public entry point.
 export { AgentRegistry } from './agents/agent.registry.js';
 export { callerOf } from './auth/caller.js';
 export { BindingSettings } from './bindings/bindings.settings.js';
@@ -14,9 +14,12 @@ export { TaskService } from './engine/intake/task.service.js';
 export type { StepCleanup } from './engine/runs/step-cleaner.js';
 export { TaskRecovery } from './engine/runs/task-recovery.js';
 export { TaskRunner } from './engine/runs/task.runner.js';
+export { agentOptions } from './options/agent.options.js';
+export type { Accepted, Agree, Published } from './options/agreement.js';
 export { databaseOptions } from './options/database.options.js';
+export { moduleOptions } from './options/module.options.js';
 export { importWithPeers } from './options/optional-peers.js';
-export { callable, checked, count, httpUrl, text, timerMs } from './options/schema-types.js';
+export { callable, checked, count, httpUrl, mistakesIn, text, timerMs, type Mistake } from './options/schema-types.js';
 export { asJson } from './skills/content.js';
 export { RecordedResponse } from './skills/enhancers/recorded-response.js';
 export { compileSchema, isSchema, jsonSchemaCheck, valueOf } from './skills/input/schema.js';

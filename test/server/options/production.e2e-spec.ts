@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
-import { optionSchemas, optionsFromEnvironment } from 'nest-a2a';
+import { mistakesIn, moduleOptions } from '@a2a/server';
+import { optionsFromEnvironment } from 'nest-a2a';
 import { withReplicas } from '../../support/fleet/backends.js';
 import { skill, startApp } from '../../support/app.js';
 import { hasPostgres, LOOPBACK, RecordingWebhook, skipUnless, until } from '../../support/index.js';
@@ -11,7 +12,7 @@ afterEach(() => void jest.restoreAllMocks());
 
 describe('in production', () => {
   const mistakesWith = (A2A_SECRET: string) =>
-    optionSchemas.mistakesIn(optionSchemas.module, { ...OPTIONS, ...optionsFromEnvironment({ A2A_SECRET }) });
+    mistakesIn(moduleOptions, { ...OPTIONS, ...optionsFromEnvironment({ A2A_SECRET }) });
 
   it('the boot needs a secret, or false', async () => {
     jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });

@@ -1,3 +1,4 @@
+import type { Mistake } from '@a2a/server';
 import {
   isAlias,
   isMap,
@@ -12,7 +13,6 @@ import {
   type Scalar,
 } from 'yaml';
 import { UsageError } from '../exit-code.js';
-import type { Mistake } from './config-mistakes.js';
 import { Variables } from './variables.js';
 
 interface Problem {

@@ -1,11 +1,8 @@
-import { optionSchemas, optionsFromEnvironment } from 'nest-a2a';
+import { mistakesIn, type Mistake } from '@a2a/server';
+import { optionsFromEnvironment } from 'nest-a2a';
 import { llmRouterOptions, llmSkillOptions, type LlmSkillOptions } from 'nest-a2a/ai';
 import { llmSkillsOf, routerOf } from './agent-skills.js';
 import { configSchema, type AgentConfig, type Config } from './config.schema.js';
-
-const { mistakesIn } = optionSchemas;
-
-export type Mistake = ReturnType<typeof mistakesIn>[number];
 
 export function mistakesInShape(value: unknown): Mistake[] {
   return mistakesIn(configSchema, value);

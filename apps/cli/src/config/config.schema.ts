@@ -1,4 +1,4 @@
-import { optionSchemas } from 'nest-a2a';
+import { agentOptions, moduleOptions } from '@a2a/server';
 import { llmRouterOptions, llmSkillOptions } from 'nest-a2a/ai';
 import { clientModuleOptions } from 'nest-a2a/client';
 import { z } from 'zod';
@@ -22,7 +22,7 @@ const skill = z.strictObject({ ...fieldsOf(llmSkillOptions, 'id', 'agent', 'inpu
 /** What an agent's skills have unless they say otherwise. */
 export const inheritedFields = fieldsOf(skill, 'name', 'description', 'default', 'inputModes', 'outputModes');
 
-export const cardFields = { ...fieldsOf(optionSchemas.agent, 'id', 'router', 'include'), name: text.optional() };
+export const cardFields = { ...fieldsOf(agentOptions, 'id', 'router', 'include'), name: text.optional() };
 
 const agent = z.strictObject({
   ...cardFields,
@@ -38,7 +38,7 @@ const agent = z.strictObject({
 
 const server = z.strictObject({ host: text.optional(), port: z.int().min(0).max(65_535).optional() });
 
-export const moduleFields = fieldsOf(optionSchemas.module, 'agent', 'agents', 'controllerDecorators');
+export const moduleFields = fieldsOf(moduleOptions, 'agent', 'agents', 'controllerDecorators');
 
 export const configSchema = z.strictObject({
   $schema: text.optional(),
@@ -50,7 +50,7 @@ export const configSchema = z.strictObject({
   remoteAgents: clientModuleOptions.shape.agents.optional().describe('Agents that skills may hand work to, by name'),
   defaultAgent: text.optional().describe('The agent that also answers at the root. The first unless set'),
   agents: z
-    .record(optionSchemas.agent.shape.id.unwrap(), agent)
+    .record(agentOptions.shape.id.unwrap(), agent)
     .refine((agents) => Object.keys(agents).length > 0, 'must name at least one agent'),
 });
 

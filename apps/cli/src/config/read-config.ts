@@ -1,10 +1,11 @@
+import type { Mistake } from '@a2a/server';
 import { resolve as resolveModule } from 'import-meta-resolve';
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { readText } from '../user-file.js';
 import { ConfigFile } from './config-file.js';
-import { mistakesInShape, mistakesInWhole, type Mistake } from './config-mistakes.js';
+import { mistakesInShape, mistakesInWhole } from './config-mistakes.js';
 import type { Config } from './config.schema.js';
 
 /** Reads and checks a config file. Its modules and MCP programs are found from the file's folder. */

@@ -1,4 +1,5 @@
-import { optionSchemas, optionsFromEnvironment, type A2aModuleOptions, type DatabaseOptions } from 'nest-a2a';
+import { databaseOptions } from '@a2a/server';
+import { optionsFromEnvironment, type A2aModuleOptions, type DatabaseOptions } from 'nest-a2a';
 import { moduleFields, pick, type Config } from '../config/config.schema.js';
 
 export type ServerOptions = Omit<A2aModuleOptions, 'agent' | 'agents'>;
@@ -17,7 +18,7 @@ export function moduleOptionsOf(config: Config, { role }: Pick<Config, 'role'>):
 export function databaseOf({ database }: Pick<Config, 'database'>): DatabaseOptions {
   const overrides = optionsFromEnvironment().database as Exclude<DatabaseOptions, string>;
   if (!overrides) return database;
-  const inFile = optionSchemas.module.shape.database.parse(database);
+  const inFile = databaseOptions.parse(database);
   const isElsewhere = overrides.url ?? (inFile.url ? undefined : overrides.embedded);
   if (isElsewhere) return { ...inFile, url: undefined, embedded: undefined, directUrl: undefined, ...overrides };
   // A folder for the embedded database does not take the place of a server that the file names.

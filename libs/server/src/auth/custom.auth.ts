@@ -1,6 +1,6 @@
 import type { SecurityScheme } from '@a2a/protocol';
 import type { CanActivate } from '@nestjs/common';
-import type { Identify } from '../options/auth.options.js';
+import type { Identify } from '../options/interfaces/auth-options.interface.js';
 import { BEARER_SCHEME, type AuthMethod } from './auth-method.js';
 import { callerOf } from './caller.js';
 import { passGuards } from './guards.js';

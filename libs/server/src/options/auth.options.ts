@@ -1,12 +1,8 @@
 import type { SecurityScheme } from '@a2a/protocol';
 import type { CanActivate, Type } from '@nestjs/common';
 import { z } from 'zod';
-import type { Identity } from './caller.js';
+import type { Identify } from './interfaces/auth-options.interface.js';
 import { callable, httpUrl, text } from './schema-types.js';
-
-/** Maps the app's request to a caller. Returning nothing, or no id, refuses the request. */
-// oxlint-disable-next-line typescript/no-explicit-any -- the request's type is the app's to declare
-export type Identify = (request: any) => Identity | undefined | null | Promise<Identity | undefined | null>;
 
 const secret = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces');
 
@@ -31,23 +27,18 @@ export const authOptions = z.union(
   [
     z.literal('anonymous'),
     callable<Identify>(),
-    /** Static bearer tokens, by caller id. */
     z.strictObject({ bearer: secretsByCaller }),
-    /** Static API keys, by caller id. */
     z.strictObject({ apiKeys: secretsByCaller, header: headerName.default('X-API-Key') }),
     z.strictObject({ jwt }),
     z.strictObject({
-      /** Run after the app's global guards, which always apply. */
       guards: z.array(guard).default([]),
       caller: callable<Identify>(),
-      /** What the card tells clients to present. A bearer token unless set. */
       scheme: z.custom<SecurityScheme>((value) => typeof value === 'object', 'must be a security scheme').optional(),
     }),
   ],
   "must be 'anonymous', { bearer }, { apiKeys }, { jwt }, { guards, caller } or a function",
 );
 
-export type AuthOptions = z.input<typeof authOptions>;
 export type AuthChoice = z.output<typeof authOptions>;
 export type SecretsByCaller = z.output<typeof secretsByCaller>;
 export type JwtSettings = z.output<typeof jwt>;

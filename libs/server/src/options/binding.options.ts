@@ -4,18 +4,11 @@ const origin = z.string().refine((given) => URL.canParse(given) && new URL(given
   error: 'must be an origin, such as https://app.example.com',
 });
 
-/** Which bindings are served beside JSON-RPC. */
 export const bindingOptions = z
   .strictObject({
     rest: z.boolean().default(true),
     events: z.boolean().default(true),
-    webSocket: z
-      .union([
-        z.boolean(),
-        /** The web pages that may connect, beside those of the agent's own origin. */
-        z.strictObject({ origins: z.array(origin) }),
-      ])
-      .default(true),
+    webSocket: z.union([z.boolean(), z.strictObject({ origins: z.array(origin) })]).default(true),
   })
   .prefault({});
 

@@ -32,17 +32,11 @@ const shorthand = z
 const longhand = z
   .strictObject({
     url: postgresUrl.optional(),
-    /** A DataSource whose server and credentials to use, or 'host' for the application's only one. */
     dataSource: z.union([z.literal('host'), dataSource], "must be 'host' or a DataSource for Postgres").optional(),
-    /** The embedded database's folder, or 'memory://' for one that is not kept. */
     embedded: text.optional(),
-    /** Keeps this service's tables, queues, locks and notifications apart from those of others on the same database. */
     schema: schemaName.default(DEFAULT_SCHEMA),
-    /** Behind a pooler, a URL that reaches Postgres itself, for notifications and fast detection of dead processes. */
     directUrl: postgresUrl.optional(),
-    /** Connections in each of this process's pools. */
     poolSize: count.default(5),
-    /** Whether to run pending migrations at boot. */
     migrate: z.boolean().default(true),
   })
   .refine(
@@ -56,5 +50,4 @@ export const databaseOptions = z
   })
   .prefault({});
 
-export type DatabaseOptions = z.input<typeof databaseOptions>;
 export type DatabaseSettings = z.output<typeof databaseOptions>;

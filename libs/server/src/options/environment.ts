@@ -1,5 +1,5 @@
 import type { ProtocolVersion } from '@a2a/protocol';
-import type { A2aModuleOptions } from './module.options.js';
+import type { A2aModuleOptions } from './interfaces/module-options.interface.js';
 
 export type A2aEnvironmentOptions = Partial<Omit<A2aModuleOptions, 'agent' | 'agents'>>;
 

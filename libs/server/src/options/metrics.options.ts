@@ -1,11 +1,5 @@
 import { z } from 'zod';
-
-/** A `Registry` of prom-client, whose own types an app without that package could not compile. */
-export interface MetricsRegistry {
-  readonly contentType: string;
-  registerMetric(metric: never): void;
-  metrics(): Promise<string>;
-}
+import type { MetricsRegistry } from './interfaces/metrics-options.interface.js';
 
 const registry = z.custom<MetricsRegistry>(
   (value) => typeof (value as Partial<MetricsRegistry> | null)?.registerMetric === 'function',
@@ -13,9 +7,7 @@ const registry = z.custom<MetricsRegistry>(
 );
 
 const detailed = z.strictObject({
-  /** The app's own, which the app then serves unless `path` is set too. */
   registry: registry.optional(),
-  /** Where the metrics are served, from the server's root. */
   path: z
     .string()
     .regex(/^\/[\w\-.~/]*$/, 'must be a plain path, such as /metrics')

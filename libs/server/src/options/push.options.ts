@@ -11,18 +11,13 @@ const host = text.transform((given, context) => {
 });
 
 export const pushOptions = z.strictObject({
-  /** Hosts that may be given as webhooks although their addresses are not public. */
   allowHosts: z.array(host).default([]),
   includeHistory: z.boolean().default(true),
   includeArtifacts: z.boolean().default(true),
-  /** Time for one attempt, from connecting to the end of the answer. */
   timeoutMs: timerMs.default(10_000),
-  /** Attempts that one process makes at once to one origin. */
   concurrencyPerOrigin: count.default(32),
   configsPerTask: count.max(100).default(10),
-  /** The pause after a first failure. It doubles with each further one, up to an hour. */
   firstRetryMs: timerMs.default(1000),
-  /** How long a notification is tried before it is given up. */
   retryForMs: timerMs.default(24 * 3_600_000),
 });
 

@@ -1,5 +1,5 @@
 import { SetMetadata } from '@nestjs/common';
-import type { SkillOptions } from './skill.options.js';
+import type { SkillOptions } from './skill-options.interface.js';
 
 export const AGENT_SKILL = 'a2a:skill';
 

@@ -1,4 +1,4 @@
-import type { SkillOptions } from './skill.options.js';
+import type { SkillOptions } from './skill-options.interface.js';
 import type { TaskContext } from './task-context.js';
 
 /** A skill without a decorated method. Any provider whose value is one of these, or a list of them, is discovered. */

@@ -7,7 +7,7 @@ import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { schemaSerializersFor, serializerOptionsOf } from './serializer-options.js';
 import { SkillDefinition } from './skill-definition.js';
 import type { SkillHandler } from './skill.js';
-import type { SkillOptions } from './skill.options.js';
+import type { SkillOptions } from './skill-options.interface.js';
 import { TaskContext } from './task-context.js';
 import { assertDecoratorsAreSeen } from './values/class-transformer/decorators.js';
 import type { SerializerOptions } from './values/sent-value.js';

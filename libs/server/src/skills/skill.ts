@@ -4,7 +4,7 @@ import { EnhancedMethod } from './enhancers/enhanced-method.js';
 import { skillRequestOf, type NativeExchange, type SkillRequest } from './enhancers/skill-request.js';
 import type { CompiledSchema } from './input/compiled-schema.js';
 import { dtoClassesIn, valueOf } from './input/schema.js';
-import type { SkillOptions } from './skill.options.js';
+import type { SkillOptions } from './skill-options.interface.js';
 import type { TaskContext } from './task-context.js';
 import type { SerializerOptions } from './values/sent-value.js';
 import { decodeInput, encodeInput, type InputForm } from './values/stored-input.js';

@@ -2,7 +2,7 @@ import { isWaiting, readEvent } from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import { SkillDefinition } from '../skill-definition.js';
 import type { TaskAborted } from '../skill.error.js';
-import type { SkillOptions } from '../skill.options.js';
+import type { SkillOptions } from '../skill-options.interface.js';
 import type { TaskContext, TurnEnding } from '../task-context.js';
 import { EventRelay, type Published } from './event-relay.js';
 import { sdkOf, type SdkVersion } from './sdk-forms.js';
@@ -13,10 +13,10 @@ export interface Executor {
   cancelTask(taskId: string, eventBus: never): Promise<void>;
 }
 
-export type ExecutorSkillOptions = SkillOptions & {
-  /** The SDK that the executor was written for. 1.x unless set. */
+export interface ExecutorSkillOptions extends SkillOptions {
+  /** The version of the SDK that the executor was written for. @default '1' */
   sdk?: SdkVersion;
-};
+}
 
 const logger = new Logger('A2aExecutor');
 

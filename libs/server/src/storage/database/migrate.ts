@@ -1,7 +1,8 @@
 import { LATEST_SCHEMA_VERSION, runMigrations } from 'bullmq';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
-import { databaseOptions, type DatabaseOptions } from '../../options/database.options.js';
+import { databaseOptions } from '../../options/database.options.js';
+import type { DatabaseOptions } from '../../options/interfaces/database-options.interface.js';
 import { checked } from '../../options/schema-types.js';
 import { ENTITIES, MIGRATIONS } from '../schema.js';
 import { reachServer } from './reach-server.js';

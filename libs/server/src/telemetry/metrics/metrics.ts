@@ -3,7 +3,7 @@ import type { AbstractHttpAdapter } from '@nestjs/core';
 import { callerErrorOf } from '../../bindings/caller-error.js';
 import { HttpExchange, type AppRequest, type AppResponse } from '../../bindings/http/http-exchange.js';
 import { Activities } from '../../concurrency/activities.js';
-import type { MetricsRegistry } from '../../options/metrics.options.js';
+import type { MetricsRegistry } from '../../options/interfaces/metrics-options.interface.js';
 import { importWithPeers } from '../../options/optional-peers.js';
 import { Commits } from '../../storage/tasks/commits.js';
 import type { Activity } from '../activity.js';

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry, type CounterConfiguration } from 'prom-client';
-import type { MetricsRegistry } from '../../options/metrics.options.js';
+import type { MetricsRegistry } from '../../options/interfaces/metrics-options.interface.js';
 import type { Instruments, Metric } from './instruments.js';
 
 export function newRegistry(): MetricsRegistry {
