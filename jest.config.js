@@ -17,7 +17,7 @@ export default {
     // Fastify's middleware engine requires an ESM-only release, which Jest cannot do before Node 24.
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp',
     '^@a2a/(protocol|http)$': '<rootDir>/libs/$1/src/index.ts',
-    '^@a2a/(server|client)$': '<rootDir>/libs/$1/src/internal.ts',
+    '^@a2a/(ai|server|client)$': '<rootDir>/libs/$1/src/internal.ts',
     '^@a2a/protocol/card$': '<rootDir>/libs/protocol/src/card.ts',
     '^nest-a2a$': '<rootDir>/libs/server/src/index.ts',
     '^nest-a2a/client/(\\w+)$': '<rootDir>/libs/client/src/$1.ts',

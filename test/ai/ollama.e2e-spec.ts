@@ -1,6 +1,6 @@
+import { llmSkillOptions } from '@a2a/ai';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { TaskState } from 'nest-a2a';
-import { llmSkillOptions } from 'nest-a2a/ai';
 import { z } from 'zod';
 import { startApp, type TestApp } from '../support/app.js';
 import { gate, outputOf, ScriptedModel, until } from '../support/index.js';

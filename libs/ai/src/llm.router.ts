@@ -1,4 +1,4 @@
-import { checked, text, timerMs } from '@a2a/server';
+import { checked } from '@a2a/server';
 import { Logger } from '@nestjs/common';
 import type { RoutingRequest, SkillRouter } from 'nest-a2a';
 import { z } from 'zod';
@@ -6,21 +6,10 @@ import { describedSchema } from './described-schema.js';
 import { cutOf } from './models/finish-reason.js';
 import { ModelFailure } from './models/model.failure.js';
 import { Model } from './models/model.js';
-import { callOptions, modelOptions } from './models/model.options.js';
 import { clipped, plainTextOf } from './prompt/content.js';
 import { formatInstructions, readAnswer } from './prompt/structured-answer.js';
-
-export const llmRouterOptions = z.strictObject({
-  model: modelOptions,
-  /** Advice on how to choose, beyond the skills' descriptions and examples. */
-  instructions: text.optional(),
-  ...callOptions,
-  /** The caller is waiting for its task meanwhile. */
-  retries: callOptions.retries.default(0),
-  timeoutMs: timerMs.default(30_000),
-});
-
-export type LlmRouterOptions = z.input<typeof llmRouterOptions>;
+import type { LlmRouterOptions } from './router-options.interface.js';
+import { llmRouterOptions } from './router.options.js';
 
 const MESSAGE_CHARACTERS = 4000;
 const logger = new Logger('A2aRouter');

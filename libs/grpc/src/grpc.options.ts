@@ -1,5 +1,6 @@
-import { text } from '@a2a/server';
+import { text, type Accepted, type Agree, type Published } from '@a2a/server';
 import { z } from 'zod';
+import type { A2aGrpcOptions } from './grpc-options.interface.js';
 
 const pem = z.union(
   [text, z.custom<Uint8Array>((value) => ArrayBuffer.isView(value))],
@@ -7,11 +8,8 @@ const pem = z.union(
 );
 
 export const grpcOptions = z.strictObject({
-  /** 0 takes any free port. */
   port: z.int().min(0).max(65_535),
-  /** The address to listen on. Other machines reach `0.0.0.0`, and not the default. */
   host: text.default('127.0.0.1'),
-  /** The `host:port` that the card gives, where callers come through a proxy. */
   publicAddress: z
     .string()
     .regex(/^[^/\s]+:\d+$/, 'must have the form host:port')
@@ -20,12 +18,11 @@ export const grpcOptions = z.strictObject({
     .strictObject({
       cert: pem,
       key: pem,
-      /** Requires of every client a certificate from this authority. */
       clientCa: pem.optional(),
     })
     .optional(),
 });
 
-export type A2aGrpcOptions = z.input<typeof grpcOptions>;
+export type Agreement = Agree<Published<A2aGrpcOptions>, Accepted<typeof grpcOptions>>;
 export type GrpcSettings = z.output<typeof grpcOptions>;
 export const GRPC_SETTINGS = Symbol('A2A gRPC settings');

@@ -1,2 +1,7 @@
-export { A2aGrpcModule, type A2aGrpcAsyncOptions } from './grpc.module.js';
-export type { A2aGrpcOptions } from './grpc.options.js';
+export type {
+  A2aGrpcAsyncOptions,
+  A2aGrpcOptions,
+  A2aGrpcOptionsFactory,
+  GrpcTlsOptions,
+} from './grpc-options.interface.js';
+export { A2aGrpcModule } from './grpc.module.js';

@@ -15,8 +15,12 @@ export {
   type Task,
   type TaskStatus,
 } from '@a2a/protocol';
-export type { A2aListenerOptions, TrustedAgentOptions } from './listener.options.js';
-export { A2aListenerModule, type A2aListenerAsyncOptions } from './module/a2a-listener.module.js';
+export type { A2aListenerOptions, TrustedAgentOptions } from './listener-options.interface.js';
+export {
+  A2aListenerModule,
+  type A2aListenerAsyncOptions,
+  type A2aListenerOptionsFactory,
+} from './module/a2a-listener.module.js';
 export { OnTaskNotification } from './module/on-task-notification.decorator.js';
 export type { NotificationFilter, NotificationHandler } from './notification.dispatcher.js';
 export { NotificationReceiver } from './notification.receiver.js';

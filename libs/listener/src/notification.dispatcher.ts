@@ -5,9 +5,9 @@ import type { HandledStore } from './repeats/handled.store.js';
 import type { TaskNotification } from './task-notification.js';
 
 export interface NotificationFilter {
-  /** Names from the listener's `agents`. */
+  /** Names from the listener's `agents`. @default all */
   agent?: string | string[];
-  /** Leaves out notifications that carry only an artifact. */
+  /** The states to hear of. It leaves out notifications that carry only an artifact. @default all */
   state?: TaskState | TaskState[];
 }
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import readRawBody from 'raw-body';
-import type { A2aListenerOptions, ListenerSettings } from './listener.options.js';
+import type { A2aListenerOptions, ListenerSettings } from './listener-options.interface.js';
 import { NotificationDispatcher, type NotificationHandler } from './notification.dispatcher.js';
 import { NotificationRefusal } from './notification.refusal.js';
 import { MemoryHandledStore } from './repeats/memory.store.js';

@@ -23,9 +23,9 @@ import {
 import { StepCrashes } from './step-crashes.js';
 
 export interface TestAgentOptions {
-  /** Who sends the messages. A caller with the id `tester` and no scopes unless set. */
+  /** Who sends the messages. @default 'tester', with no scopes */
   caller?: string | Identity;
-  /** The id of the agent, where it is not the default one. */
+  /** The id of the agent. @default the default agent */
   agent?: string;
 }
 

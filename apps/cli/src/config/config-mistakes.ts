@@ -1,6 +1,7 @@
+import { llmRouterOptions, llmSkillOptions } from '@a2a/ai';
 import { mistakesIn, type Mistake } from '@a2a/server';
 import { optionsFromEnvironment } from 'nest-a2a';
-import { llmRouterOptions, llmSkillOptions, type LlmSkillOptions } from 'nest-a2a/ai';
+import type { LlmSkillOptions } from 'nest-a2a/ai';
 import { llmSkillsOf, routerOf } from './agent-skills.js';
 import { configSchema, type AgentConfig, type Config } from './config.schema.js';
 

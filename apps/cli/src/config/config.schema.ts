@@ -1,6 +1,6 @@
+import { llmRouterOptions, llmSkillOptions } from '@a2a/ai';
+import { clientModuleOptions } from '@a2a/client';
 import { agentOptions, moduleOptions } from '@a2a/server';
-import { llmRouterOptions, llmSkillOptions } from 'nest-a2a/ai';
-import { clientModuleOptions } from 'nest-a2a/client';
 import { z } from 'zod';
 
 /** An object schema's fields without some. `omit` refuses a schema that has rules across its fields. */

@@ -1,7 +1,7 @@
 import { Module, type DynamicModule, type Provider } from '@nestjs/common';
 import { A2aHealthController, A2aModule, parts, SkillDefinition, type AgentOptions } from 'nest-a2a';
 import { llmRouter, llmSkill } from 'nest-a2a/ai';
-import { A2aClientModule, type A2aClientModuleOptions } from 'nest-a2a/client';
+import { A2aClientModule } from 'nest-a2a/client';
 import { llmSkillsOf, routerOf } from '../config/agent-skills.js';
 import { cardFields, pick, type AgentConfig, type Config } from '../config/config.schema.js';
 import type { ServerOptions } from './module-options.js';
@@ -19,8 +19,7 @@ export class StandaloneModule {
     }));
     const agent = agents.find(({ id }) => id === config.defaultAgent) ?? agents[0];
     const a2a = A2aModule.forRoot({ ...options, agent, agents: agents.filter((other) => other !== agent) });
-    const remote =
-      config.remoteAgents && A2aClientModule.forRoot({ agents: config.remoteAgents } as A2aClientModuleOptions);
+    const remote = config.remoteAgents && A2aClientModule.forRoot({ agents: config.remoteAgents });
     return { module: StandaloneModule, imports: [a2a, ...(remote ? [remote] : []), ...modules] };
   }
 }

@@ -1,6 +1,7 @@
 import { importPeer } from '../peers.js';
 import { secretsIn } from '../redaction.js';
-import type { EndpointSettings, ModelObject } from './model.options.js';
+import type { ModelObject } from './model-options.interface.js';
+import type { EndpointSettings } from './model.options.js';
 import { ollamaFetch } from './ollama/ollama-fetch.js';
 import { ollamaRequestOf, type CompletionRequest } from './ollama/ollama-request.js';
 

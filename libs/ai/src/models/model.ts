@@ -7,12 +7,7 @@ import { assertFinished } from './finish-reason.js';
 import { ModelFailure } from './model.failure.js';
 import type { ModelSettings } from './model.options.js';
 import { withTextTap, type LanguageModel } from './text-tap.js';
-
-export interface TokenUsage {
-  inputTokens: number;
-  outputTokens: number;
-  totalTokens: number;
-}
+import type { TokenUsage } from './token-usage.js';
 
 export interface ModelRequest {
   system?: string;

@@ -4,11 +4,11 @@ import type { Schema } from 'nest-a2a';
 export const AGENT_TOOL = 'a2a:tool';
 
 export interface ToolOptions {
-  /** The method's name unless set. */
+  /** What the model calls it by. @default the method's name */
   name?: string;
   /** Tells the model when to call it. */
   description: string;
-  /** Describes an object, and checks the model's arguments. Without it the tool takes none. */
+  /** Describes an object, and checks the model's arguments. @default none, so the tool takes no arguments */
   input?: Schema;
 }
 

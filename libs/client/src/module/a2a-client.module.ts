@@ -1,30 +1,32 @@
-import { Module, type DynamicModule, type FactoryProvider, type ModuleMetadata } from '@nestjs/common';
-import { CLIENT_OPTIONS, type A2aClientModuleOptions } from './client-module.options.js';
+import { ConfigurableModuleBuilder, Module, type DynamicModule } from '@nestjs/common';
+import type { A2aClientModuleAsyncOptions, A2aClientModuleOptions } from './client-module-options.interface.js';
+import { CLIENT_OPTIONS } from './client-module.options.js';
 import { getAgentToken } from './inject-agent.decorator.js';
 import { RemoteAgents } from './remote-agents.js';
 import { stepCleanupProvider } from './step-cleanup.provider.js';
 
-export interface A2aClientModuleAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
-  /** The agents that `@InjectAgent` asks for. Nest must know them before the factory runs. */
-  names?: string[];
-  inject?: FactoryProvider['inject'];
-  useFactory: FactoryProvider<A2aClientModuleOptions>['useFactory'];
-}
+const { ConfigurableModuleClass } = new ConfigurableModuleBuilder<A2aClientModuleOptions>({
+  optionsInjectionToken: CLIENT_OPTIONS,
+})
+  .setClassMethodName('forRoot')
+  .setFactoryMethodName('createA2aClientOptions')
+  .build();
 
 /** Provides a client for each named agent. None is contacted at boot. */
 @Module({ providers: [RemoteAgents, stepCleanupProvider], exports: [RemoteAgents, stepCleanupProvider] })
-export class A2aClientModule {
-  static forRoot(options: A2aClientModuleOptions): DynamicModule {
+export class A2aClientModule extends ConfigurableModuleClass {
+  static override forRoot(options: A2aClientModuleOptions): DynamicModule {
     return A2aClientModule.forRootAsync({ names: Object.keys(options.agents), useFactory: () => options });
   }
 
-  static forRootAsync({ names = [], imports, inject, useFactory }: A2aClientModuleAsyncOptions): DynamicModule {
+  /** Takes the options from `useFactory`, `useClass` or `useExisting`. */
+  static override forRootAsync({ names = [], ...options }: A2aClientModuleAsyncOptions): DynamicModule {
+    const { providers = [], ...module } = super.forRootAsync(options);
     const clients = names.map((name) => ({
       provide: getAgentToken(name),
       inject: [RemoteAgents],
       useFactory: (agents: RemoteAgents) => agents.get(name),
     }));
-    const providers = [{ provide: CLIENT_OPTIONS, inject, useFactory }, ...clients];
-    return { module: A2aClientModule, global: true, imports, providers, exports: clients };
+    return { ...module, global: true, providers: [...providers, ...clients], exports: clients };
   }
 }

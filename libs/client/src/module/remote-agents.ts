@@ -1,6 +1,7 @@
 import { Inject, Injectable, Optional } from '@nestjs/common';
 import { A2aClient } from '../a2a.client.js';
-import { agentOptionsOf, CLIENT_OPTIONS, type A2aClientModuleOptions } from './client-module.options.js';
+import type { A2aClientModuleOptions } from './client-module-options.interface.js';
+import { agentOptionsOf, CLIENT_OPTIONS } from './client-module.options.js';
 import { LISTENER_REGISTRATIONS, type ListenerRegistrations } from './listener-registrations.js';
 
 /** The configured agents, for code that chooses among them at run time. */

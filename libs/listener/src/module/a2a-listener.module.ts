@@ -1,60 +1,58 @@
 import { LISTENER_REGISTRATIONS, type ListenerRegistrations } from '@a2a/client';
 import { runBeforeApp } from '@a2a/http';
 import {
+  ConfigurableModuleBuilder,
+  Global,
   Logger,
   Module,
-  type DynamicModule,
-  type FactoryProvider,
-  type ModuleMetadata,
+  type ConfigurableModuleAsyncOptions,
   type OnModuleInit,
 } from '@nestjs/common';
 import { DiscoveryModule, HttpAdapterHost, type AbstractHttpAdapter } from '@nestjs/core';
 import type { Server } from 'node:http';
 import { inspect } from 'node:util';
-import type { A2aListenerOptions } from '../listener.options.js';
+import type { A2aListenerOptions } from '../listener-options.interface.js';
 import { NotificationReceiver } from '../notification.receiver.js';
 import { NotificationRefusal } from '../notification.refusal.js';
 import { HandlerExplorer } from './handler.explorer.js';
 
-export interface A2aListenerAsyncOptions extends Pick<ModuleMetadata, 'imports'> {
-  inject?: FactoryProvider['inject'];
-  useFactory: FactoryProvider<A2aListenerOptions>['useFactory'];
+/** What `useClass` and `useExisting` of `A2aListenerModule.forRootAsync()` name. */
+export interface A2aListenerOptionsFactory {
+  createA2aListenerOptions(): A2aListenerOptions | Promise<A2aListenerOptions>;
 }
+
+export interface A2aListenerAsyncOptions extends ConfigurableModuleAsyncOptions<
+  A2aListenerOptions,
+  'createA2aListenerOptions'
+> {}
+
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<A2aListenerOptions>({
+  moduleName: 'A2aListener',
+})
+  .setClassMethodName('forRoot')
+  .setFactoryMethodName('createA2aListenerOptions')
+  .build();
 
 const logger = new Logger('A2aListener');
 
 /** Receives agents' push notifications, and calls the methods decorated with `@OnTaskNotification`. */
+@Global()
 @Module({
   imports: [DiscoveryModule],
   providers: [
     HandlerExplorer,
+    { provide: NotificationReceiver, inject: [MODULE_OPTIONS_TOKEN, HttpAdapterHost], useFactory: mountedReceiver },
     { provide: LISTENER_REGISTRATIONS, inject: [NotificationReceiver], useFactory: registrationsOf },
   ],
   exports: [LISTENER_REGISTRATIONS],
 })
-export class A2aListenerModule implements OnModuleInit {
+export class A2aListenerModule extends ConfigurableModuleClass implements OnModuleInit {
   constructor(
     private readonly receiver: NotificationReceiver,
     private readonly explorer: HandlerExplorer,
     private readonly adapterHost: HttpAdapterHost,
-  ) {}
-
-  static forRoot(options: A2aListenerOptions): DynamicModule {
-    return A2aListenerModule.forRootAsync({ useFactory: () => options });
-  }
-
-  static forRootAsync({ imports, inject = [], useFactory }: A2aListenerAsyncOptions): DynamicModule {
-    const receiver: FactoryProvider = {
-      provide: NotificationReceiver,
-      inject: [HttpAdapterHost, ...inject],
-      async useFactory(adapterHost: HttpAdapterHost, ...injected) {
-        const made = new NotificationReceiver(await useFactory(...injected), log);
-        // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
-        adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(made.handle));
-        return made;
-      },
-    };
-    return { module: A2aListenerModule, global: true, imports, providers: [receiver] };
+  ) {
+    super();
   }
 
   onModuleInit(): void {
@@ -63,6 +61,13 @@ export class A2aListenerModule implements OnModuleInit {
     if (adapter?.getType() !== 'express') return;
     runBeforeApp(adapter.getHttpServer() as Server, this.receiver.handle);
   }
+}
+
+function mountedReceiver(options: A2aListenerOptions, adapterHost: HttpAdapterHost): NotificationReceiver {
+  const receiver = new NotificationReceiver(options, log);
+  // Middleware, added before main.ts can add a body parser: the signature covers the bytes as they were sent.
+  adapterHost.init$.subscribe(() => adapterHost.httpAdapter?.use(receiver.handle));
+  return receiver;
 }
 
 function registrationsOf({ settings }: NotificationReceiver): ListenerRegistrations {

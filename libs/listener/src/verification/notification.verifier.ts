@@ -2,7 +2,8 @@ import { AGENT_URN, parseJson, readEvent, type StreamResponse } from '@a2a/proto
 import { decodeJwt, type JWTPayload } from 'jose';
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { settingsOf, type A2aListenerOptions, type ListenerSettings } from '../listener.options.js';
+import type { A2aListenerOptions, ListenerSettings } from '../listener-options.interface.js';
+import { settingsOf } from '../listener.options.js';
 import { NotificationRefusal } from '../notification.refusal.js';
 import { TaskNotification } from '../task-notification.js';
 import { addressOf, TrustedAgent } from './trusted-agent.js';

@@ -2,7 +2,7 @@ import { CardCache } from '@a2a/client';
 import { AGENT_URN, ISSUER_EXTENSION } from '@a2a/protocol';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload } from 'jose';
 import { hash, timingSafeEqual } from 'node:crypto';
-import type { TrustedAgentOptions } from '../listener.options.js';
+import type { TrustedAgentOptions } from '../listener-options.interface.js';
 import { NotificationRefusal } from '../notification.refusal.js';
 
 const ALGORITHMS = ['ES256', 'ES384', 'ES512', 'RS256', 'RS384', 'RS512', 'PS256', 'EdDSA', 'Ed25519'];

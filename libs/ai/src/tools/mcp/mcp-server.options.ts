@@ -6,18 +6,13 @@ const STDIO_ONLY = ['args', 'env', 'cwd'] as const;
 
 export const mcpServerOptions = z
   .strictObject({
-    /** A program that speaks MCP on its standard input and output. */
     command: text.optional(),
     args: z.array(z.string()).optional(),
-    /** Of this process's own variables it gets only PATH, HOME and the like. */
     env: z.record(text, z.string()).optional(),
     cwd: text.optional(),
-    /** A streamable HTTP endpoint. */
     url: serviceUrl.optional(),
     headers: headers.optional(),
-    /** Offers only these to the model. */
     tools: z.array(text).min(1).optional(),
-    /** How long a request may go without an answer or progress. */
     timeoutMs: timerMs.default(60_000),
   })
   .superRefine((options, context) => {
@@ -27,5 +22,4 @@ export const mcpServerOptions = z
     for (const name of STDIO_ONLY) if (options.url && options[name]) refuse('needs command', name);
   });
 
-export type McpServerOptions = z.input<typeof mcpServerOptions>;
 export type McpServerSettings = z.output<typeof mcpServerOptions>;
