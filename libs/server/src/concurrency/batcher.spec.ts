@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { setImmediate as settled } from 'node:timers/promises';
 import { Batcher } from './batcher.js';
 
 const never = new Promise<never>(() => {});
@@ -10,6 +11,48 @@ describe('a batcher', () => {
     const batcher = new Batcher({ run: async (items: number[]) => (batches.push(items), items.map((n) => n * 2)) });
     expect(await Promise.all([1, 2, 3].map((n) => batcher.add(n)))).toEqual([2, 4, 6]);
     expect(batches).toEqual([[1, 2, 3]]);
+  });
+
+  it('has one batch in flight, and gathers the next meanwhile', async () => {
+    const batches: number[][] = [];
+    let finish!: () => void;
+    const first = new Promise<void>((resolve) => (finish = resolve));
+    const batcher = new Batcher({ run: (items: number[]) => (batches.push(items), first.then(() => items)) });
+    const results: Promise<number>[] = [];
+    for (const item of [1, 2, 3]) {
+      results.push(batcher.add(item));
+      await settled();
+    }
+    expect(batches).toEqual([[1]]);
+    finish();
+    expect(await Promise.all(results)).toEqual([1, 2, 3]);
+    expect(batches).toEqual([[1], [2, 3]]);
+  });
+
+  it.each([
+    ['256 items', 600, 1, [256, 256, 88]],
+    ['8 MiB', 70, 2 ** 18, [32, 32, 6]],
+  ])('puts at most %s in a batch', async (_limit, count, bytes, expected) => {
+    const sizes: number[] = [];
+    const batcher = new Batcher({
+      run: async (items: number[]) => (sizes.push(items.length), items),
+      bytesOf: () => bytes,
+    });
+    const items = [...Array(count).keys()];
+    expect(await Promise.all(items.map((item) => batcher.add(item)))).toEqual(items);
+    expect(sizes).toEqual(expected);
+  });
+
+  it('runs two items alone at a time, and the next when one of them fails', async () => {
+    const failures: ((error: Error) => void)[] = [];
+    const batcher = new Batcher<number, void>({ run: () => new Promise((_resolve, reject) => failures.push(reject)) });
+    const [first] = [1, 2, 3, 4].map((item) => batcher.addAlone(item));
+    await settled();
+    expect(failures).toHaveLength(2);
+    failures[0](new Error('failed'));
+    await expect(first).rejects.toThrow('failed');
+    await settled();
+    expect(failures).toHaveLength(3);
   });
 
   it("runs in no caller's async context", async () => {
