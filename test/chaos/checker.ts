@@ -18,6 +18,7 @@ export type Rule =
   | 'streams add up'
   | 'webhooks add up'
   | 'callers are kept apart'
+  | 'work resumes in time'
   | 'nothing else goes wrong';
 
 export interface Violation {

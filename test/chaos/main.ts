@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { FAULT_NAMES, type FaultName } from './faults.js';
 import { SABOTAGE, type SabotageName } from './sabotage.js';
 import type { Backend } from './stage.js';
+import { checkTakeoverTimes } from './takeover-times.js';
 import { runTrial } from './trial.js';
 
 const TASKS_PER_FAULT = 250;
@@ -65,6 +66,7 @@ for (const backend of given.backend) {
       .map(([name, number]) => `${number} ${name}`)
       .join(', '),
   );
+  if (!given.break && !stop.signal.aborted) violations.push(...(await checkTakeoverTimes(backend, say)));
   for (const rule of new Set(violations.map((violation) => violation.rule))) {
     const broken = violations.filter((violation) => violation.rule === rule);
     console.log(`FAILED ${broken.length} times: ${rule}`);

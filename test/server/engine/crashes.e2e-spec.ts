@@ -3,15 +3,20 @@ import { describe, expect, it, jest } from '@jest/globals';
 import { createEmbeddedStorage, eventsOf, hasPostgres, outputOf, skipUnless, until } from '../../support/index.js';
 import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet } from '../../support/fleet/fleet.js';
+import { NEVER_MS, QUICK_TO_SEE_KILLS, withTimes } from '../../support/fleet/times.js';
 
 jest.setTimeout(300_000);
 
-skipUnless(hasPostgres, describe)('with default settings', () => {
+skipUnless(hasPostgres, describe)('when a process is in trouble', () => {
   it.concurrent.each(BACKENDS)('work resumes after a freeze, and the woken process rejoins (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
-      const { id, runner, other } = await fleet.startHeldOnPair();
+      const runner = await fleet.start();
+      const { id } = await runner.rpc.start('', { skill: 'held' });
+      await fleet.noted(id, 'held');
       runner.signal('SIGSTOP');
-      await fleet.noted(id, 'start', 2, 240_000);
+      // It lives only during the freeze, so its impatience cannot strike a process that is merely slow.
+      const other = await fleet.start(withTimes({ ...QUICK_TO_SEE_KILLS, longestSilenceMs: 1000 }));
+      await fleet.noted(id, 'start', 2);
       fleet.release(id);
       const done = await other.rpc.untilState(id, TaskState.Completed);
       expect(outputOf(done)).toBe('one two');
@@ -33,7 +38,7 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
 
   it.concurrent.each(BACKENDS)('a task that kills its workers fails, and its neighbour does not (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
-      const { rpc } = await fleet.start({ A2A_ROLE: 'api' });
+      const { rpc } = await fleet.start({ A2A_ROLE: 'api', ...withTimes(QUICK_TO_SEE_KILLS) });
       const neighbour = await rpc.start('', { skill: 'held' });
       const poison = await rpc.start('', { skill: 'poison' });
       let worker = await fleet.spawn({ A2A_ROLE: 'worker' });
@@ -53,6 +58,7 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
     }),
   );
 
+  // With the real times, since the lock that BullMQ has on the job must run out too.
   it.concurrent.each(BACKENDS)('a skill that blocks the event loop for 15 s keeps its task (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
       const [{ rpc }] = await Promise.all([fleet.start({ A2A_ROLE: 'api' }), fleet.start({ A2A_ROLE: 'worker' })]);
@@ -65,14 +71,14 @@ skipUnless(hasPostgres, describe)('with default settings', () => {
 
   it.concurrent.each(BACKENDS)('work resumes after kill -9, and a plain task fails (%s)', (backend) =>
     Fleet.on(backend, async (fleet) => {
-      const { id, runner, other } = await fleet.startHeldOnPair();
+      // No silence is long enough, so only its lost lock can give the process away.
+      const times = withTimes({ ...QUICK_TO_SEE_KILLS, longestSilenceMs: NEVER_MS });
+      const { id, runner, other } = await fleet.startHeldOnPair(times);
       const plain = await runner.rpc.start('', { skill: 'plain' });
       const stream = await other.rpc.subscribe(id);
-      const killedAt = Date.now();
       await runner.kill();
 
-      // Silence alone would take 30 s, so it is the lost lock that gave the process away.
-      expect((await fleet.noted(id, 'start', 2)).at - killedAt).toBeLessThan(28_000);
+      await fleet.noted(id, 'start', 2);
       fleet.release(id);
       const [{ task }, ...events] = await eventsOf(stream);
       const fold = new TaskFold(task!);

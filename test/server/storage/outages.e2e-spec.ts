@@ -21,8 +21,12 @@ import {
 } from '../../support/index.js';
 import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet } from '../../support/fleet/fleet.js';
+import { NEVER_MS, withTimes } from '../../support/fleet/times.js';
 
 jest.setTimeout(300_000);
+
+/** A job that is added too early is only added twice. */
+const QUICK_TO_REQUEUE = { sweepMs: 250, enqueueMarginMs: 1000 };
 
 skipUnless(hasPostgres, describe)('outages', () => {
   skipUnless(canStartPostgres, it).concurrent.each(BACKENDS)(
@@ -59,7 +63,7 @@ skipUnless(hasPostgres, describe)('outages', () => {
 
   it.concurrent('a queue that is first used during an outage works after it', () =>
     Fleet.on('postgres', async (fleet) => {
-      const api = await fleet.start({ A2A_ROLE: 'api' });
+      const api = await fleet.start({ A2A_ROLE: 'api', ...withTimes(QUICK_TO_REQUEUE) });
       await fleet.database.query('ALTER SCHEMA bullmq RENAME TO away');
       const { id } = await api.rpc.start('first', { skill: 'quick' });
       await until(() => api.output.includes('The queue backend reports'));
@@ -89,11 +93,25 @@ skipUnless(hasPostgres, describe)('outages', () => {
     }),
   );
 
+  it.concurrent('a listening connection that stays silent is replaced', () =>
+    Fleet.on('postgres', async (fleet) => {
+      const proxy = await TcpProxy.before(fleet.database.url);
+      await fleet.use({ remove: () => proxy.close() });
+      await fleet.start({ DATABASE_URL: proxy.url, ...withTimes({ directSilenceMs: 10_000 }) });
+      proxy.stall();
+      proxy.admitNew();
+      // The server has not heard that the first one was given up, so both hold the process's lock.
+      const holders = `SELECT FROM pg_locks JOIN pg_database ON oid = database
+        WHERE locktype = 'advisory' AND datname = current_database()`;
+      await until(async () => (await fleet.database.query(holders)).length >= 2);
+    }),
+  );
+
   skipUnless(canStartRedis, it).concurrent('no task is lost with Redis, at boot or later', () =>
     Fleet.on('postgres', async (fleet) => {
       const redis = await fleet.use(RedisServer.create());
       await redis.crash();
-      const { rpc } = await fleet.start({ A2A_WORKER_CONCURRENCY: '1' });
+      const { rpc } = await fleet.start({ A2A_WORKER_CONCURRENCY: '1', ...withTimes(QUICK_TO_REQUEUE) });
       expect(outputOf(await rpc.send('plain skills work'))).toBe('plain skills work');
       const running = await rpc.start('', { skill: 'held' });
       await redis.start();
@@ -130,25 +148,22 @@ skipUnless(hasPostgres, describe)('outages', () => {
       Fleet.on('postgres', async (fleet) => {
         const { url } = await fleet.use(startPgBouncer(fleet.database.url));
         const env = { DATABASE_URL: url, A2A_DATABASE_DIRECT_URL: direct === 'with' ? fleet.database.url : '' };
+        // Without the slower safety nets, jobs and cancels arrive only if they are announced or polled for.
+        const times = withTimes({ sweepMs: NEVER_MS, queuePollMs: NEVER_MS });
         const [api, worker] = await Promise.all(
-          ['api', 'worker'].map((role) => fleet.start({ ...env, A2A_ROLE: role })),
+          ['api', 'worker'].map((role) => fleet.start({ ...env, ...times, A2A_ROLE: role })),
         );
 
         const texts = Array.from({ length: 40 }, (_, index) => `${index}`);
         const tasks = await Promise.all(texts.map((text) => api.rpc.send(text, { skill: 'quick' })));
         expect(tasks.map(outputOf)).toEqual(texts);
 
-        // Were they left to the slower safety nets, every round after the first would wait 5 s or 2 s for them.
-        const roundsMs: number[] = [];
-        for (let round = 0; round < 8; round++) {
-          const began = Date.now();
+        for (let round = 0; round < 3; round++) {
           const { id } = await api.rpc.start('', { skill: 'held' });
           await fleet.noted(id, 'held');
           await api.rpc.cancel(id);
           await fleet.noted(id, 'abort: cancel');
-          roundsMs.push(Date.now() - began);
         }
-        expect(Math.min(...roundsMs.slice(1))).toBeLessThan(1500);
 
         const sessions = new pg.Pool({ connectionString: url, max: 4 });
         const settings =

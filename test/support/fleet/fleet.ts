@@ -17,7 +17,7 @@ import type { Backend } from './backends.js';
 
 export const TROUBLE_AGENT = 'dist/test/support/fleet/main.js';
 
-/** Tests run side by side, and many boots at once would slow down the ones that are being timed. */
+/** Tests run side by side, and many boots at once would starve the processes that are up. */
 const booting = new Slots(availableParallelism());
 
 export interface Note {

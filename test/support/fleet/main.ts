@@ -1,9 +1,10 @@
-import { Module } from '@nestjs/common';
+import { Module, type INestApplication, type LogLevel } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { TerminusModule } from '@nestjs/terminus';
 import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
 import { failIfTimersLinger } from '../lingering.js';
 import { QueueHealthController } from './health.controller.js';
+import type { Times } from './times.js';
 import { NewerSkills, TroubleSkills } from './trouble.skills.js';
 
 /** A pause between two tries during an outage may outlast the app. None is this long. */
@@ -29,8 +30,14 @@ async function startWithoutHttp(): Promise<void> {
   worker.enableShutdownHooks();
 }
 
+async function createApp(logger: LogLevel[]): Promise<INestApplication> {
+  if (!process.env.TIMES) return NestFactory.create(AppModule, { logger });
+  const { createTimedApp } = await import('./timed-app.js');
+  return createTimedApp(AppModule, JSON.parse(process.env.TIMES) as Times, logger);
+}
+
 async function start(): Promise<void> {
-  const app = await NestFactory.create(AppModule, { logger: ['warn', 'error', 'fatal'] });
+  const app = await createApp(['warn', 'error', 'fatal']);
   // After SIGTERM Nest ends the process. After this signal it ends only if nothing was left open.
   process.once('SIGHUP', () => void app.close().then(() => failIfTimersLinger(OUTAGE_PAUSE_MS)));
   await app.enableShutdownHooks(['SIGTERM']).listen(Number(process.env.PORT), '127.0.0.1');

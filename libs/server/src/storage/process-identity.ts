@@ -1,11 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { randomInt } from 'node:crypto';
-
-/** No process is taken for dead after a shorter silence. */
-export const SHORTEST_SILENCE_MS = 2500;
-
-/** By when a process that has joined again has stopped the runs that it lost. */
-const REJOINING_MS = 30_000;
+import { LivenessTimes } from './liveness-times.js';
 
 /** The id under which this process owns tasks, and how sure it can be that it still does. */
 @Injectable()
@@ -17,9 +12,11 @@ export class ProcessIdentity {
   /** When it last found that the others had taken it for dead. */
   rejoinedAt = -Infinity;
 
+  constructor(private readonly times: LivenessTimes) {}
+
   /** Whether it may have lost tasks without knowing yet, as just after a freeze. */
   get isInDoubt(): boolean {
     const now = performance.now();
-    return now - this.heardAt > SHORTEST_SILENCE_MS || now - this.rejoinedAt < REJOINING_MS;
+    return now - this.heardAt > this.times.shortestSilenceMs || now - this.rejoinedAt < this.times.rejoiningMs;
   }
 }

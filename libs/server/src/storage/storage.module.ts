@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Activities } from '../concurrency/activities.js';
 import { Database } from './database/database.js';
+import { LivenessTimes } from './liveness-times.js';
 import { DirectLink } from './liveness/direct-link.js';
 import { Membership } from './liveness/membership.js';
 import { ProcessIdentity } from './process-identity.js';
@@ -23,6 +24,7 @@ const SHARED = [
   Commits,
   Database,
   KeyStore,
+  LivenessTimes,
   LogReader,
   Membership,
   ProcessIdentity,

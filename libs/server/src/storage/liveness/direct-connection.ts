@@ -2,9 +2,6 @@ import type pg from 'pg';
 import type { Statement } from '../database/database.js';
 import type { ConnectionConfig } from '../database/server.js';
 
-/** Longer than an event loop is ever likely to be busy, since giving the connection up also gives up its lock. */
-const SILENCE_MS = 25_000;
-
 /** What to do with the payloads of each channel. */
 export type ChannelHandlers = Record<string, (payload: string) => void>;
 
@@ -17,10 +14,11 @@ export class DirectConnection {
 
   constructor(
     config: ConnectionConfig,
+    silenceMs: number,
     private readonly handlers: ChannelHandlers,
     onBreak: () => void,
   ) {
-    this.client = new config.Client({ ...config, query_timeout: SILENCE_MS });
+    this.client = new config.Client({ ...config, query_timeout: silenceMs });
     this.client.on('error', () => {
       if (this.isBroken) return;
       this.close();

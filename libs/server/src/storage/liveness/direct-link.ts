@@ -1,6 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../database/database.js';
+import { LivenessTimes } from '../liveness-times.js';
 import { ProcessIdentity } from '../process-identity.js';
 import { JOBS_CHANNEL } from '../queues/postgres.backend.js';
 import { Queues } from '../queues/queues.js';
@@ -23,6 +24,7 @@ export class DirectLink {
 
   constructor(
     private readonly settings: StorageSettings,
+    private readonly times: LivenessTimes,
     private readonly database: Database,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
@@ -59,7 +61,8 @@ export class DirectLink {
   }
 
   private async connect(): Promise<void> {
-    const connection = new DirectConnection(this.database.server.directConfig!, this.handlers(), () =>
+    const config = this.database.server.directConfig!;
+    const connection = new DirectConnection(config, this.times.directSilenceMs, this.handlers(), () =>
       this.routine.hurry(),
     );
     this.latest = connection;

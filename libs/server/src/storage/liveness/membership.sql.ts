@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { SHORTEST_SILENCE_MS } from '../process-identity.js';
+import { millis } from '../sql/fragments.js';
 
 /** The first half of each process's advisory lock. The second is its id. */
 const LOCK_SPACE = "hashtext('nest-a2a process')";
@@ -21,9 +21,9 @@ export const takeLock: Statement = {
 };
 
 /**
- * Says that process $1 is alive, with $2 saying whether it holds its lock, and removes those that are not alive.
- * Missed heartbeats count only for the last $3 milliseconds, in which this process could reach the database. A lock that went with a
- * restart of the server says nothing about its holder.
+ * Says that process $1 is alive, with $2 saying whether it holds its lock, and removes those that are not alive:
+ * silent for $8 milliseconds without their lock, or for $9 with it. Missed heartbeats count only for the last $3, in
+ * which this process could reach the database. A lock that went with a restart of the server says nothing about its holder.
  */
 export const heartbeat: Statement = {
   name: 'a2a_heartbeat',
@@ -37,10 +37,10 @@ export const heartbeat: Statement = {
       DELETE FROM a2a.process WHERE id = ANY (ARRAY(
         SELECT id
         FROM a2a.process,
-          LATERAL (SELECT least(now() - seen_at, $3::float8 * interval '1 millisecond') AS silence) heard
+          LATERAL (SELECT least(now() - seen_at, ${millis('$3')}) AS silence) heard
         WHERE id <> $1 AND CASE
-          WHEN silence > interval '30 seconds' THEN true
-          WHEN silence > interval '${SHORTEST_SILENCE_MS} milliseconds' AND locked_at > pg_postmaster_start_time()
+          WHEN silence > ${millis('$9')} THEN true
+          WHEN silence > ${millis('$8')} AND locked_at > pg_postmaster_start_time()
             THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id)
         END
         FOR UPDATE OF process SKIP LOCKED

@@ -5,18 +5,13 @@ import { Routine } from '../../concurrency/routine.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { Database } from '../database/database.js';
 import { isOutage, isPassingFailure } from '../database/outage.js';
+import { LivenessTimes } from '../liveness-times.js';
 import { ProcessIdentity } from '../process-identity.js';
 import { StorageSettings } from '../storage.settings.js';
 import { Commits } from '../tasks/commits.js';
 import type { DirectConnection } from './direct-connection.js';
 import { DirectLink } from './direct-link.js';
 import { heartbeat, leave, removeAll } from './membership.sql.js';
-
-const HEARTBEAT_MS = 1000;
-const SWEEP_MS = 2000;
-
-/** A heartbeat that takes this long means that the others may not have been able to speak either. */
-const STALL_MS = 2000;
 
 type Heard = { wasKnown: boolean; dead: string[] };
 
@@ -26,18 +21,21 @@ export class Membership {
   /** Fires when some process's tasks have lost their owner. */
   readonly deaths = new Subject<void>();
   private readonly logger = new Logger('A2aMembership');
-  private readonly routine = new Routine('A2aMembership', HEARTBEAT_MS, () => this.round());
+  private readonly routine: Routine;
   private introduction: unknown[] = [];
   /** Since when this process has been in touch with the database without a break, and over what. */
   private inTouch?: { since: number; over?: DirectConnection };
 
   constructor(
     private readonly settings: StorageSettings,
+    private readonly times: LivenessTimes,
     private readonly database: Database,
     private readonly link: DirectLink,
     private readonly process: ProcessIdentity,
     private readonly commits: Commits,
-  ) {}
+  ) {
+    this.routine = new Routine('A2aMembership', times.heartbeatMs, () => this.round());
+  }
 
   /** Whether other processes' commits are announced. If not, they have to be polled for. */
   get hearsChanges(): boolean {
@@ -47,7 +45,7 @@ export class Membership {
 
   /** A routine that looks for work which should be moving and is not: every few seconds, and at once when a process dies. */
   sweeping(name: string, sweep: () => Promise<void>): Routine {
-    const routine = new Routine(name, SWEEP_MS, sweep);
+    const routine = new Routine(name, this.times.sweepMs, sweep);
     this.deaths.subscribe(() => routine.hurry());
     return routine;
   }
@@ -76,21 +74,23 @@ export class Membership {
       this.inTouch = undefined;
       if (!isOutage(error) && !isPassingFailure(error)) this.logger.error(error);
     });
-    if (await succeedsWithin(STALL_MS, beat)) return;
+    if (await succeedsWithin(this.times.stallMs, beat)) return;
     this.inTouch = undefined;
     this.routine.hurry();
   }
 
   private async beat(): Promise<void> {
     const { connection } = this.link;
+    const { shortestSilenceMs, longestSilenceMs, stallMs } = this.times;
     const over = connection?.isBusy ? undefined : connection;
     const now = performance.now();
     // A connection that had to be replaced may have gone for the same reason as everybody else's.
     if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
-    const values = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
+    const self = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
+    const values = [...self, shortestSilenceMs, longestSilenceMs];
     const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
     this.process.heardAt = Math.max(this.process.heardAt, now);
-    if (performance.now() - now > STALL_MS) this.inTouch = undefined;
+    if (performance.now() - now > stallMs) this.inTouch = undefined;
     if (dead.length > 0) {
       this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
       this.deaths.next();

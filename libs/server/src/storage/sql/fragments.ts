@@ -1,12 +1,15 @@
 import type { Statement } from '../database/database.js';
+import { LivenessTimes } from '../liveness-times.js';
 
 export const CHANNEL = 'a2a_task';
 
 export const IS_ACTIVE = "state IN ('TASK_STATE_SUBMITTED', 'TASK_STATE_WORKING')";
 export const IS_WAITING = "state IN ('TASK_STATE_INPUT_REQUIRED', 'TASK_STATE_AUTH_REQUIRED')";
 
-/** How long a queued task may go unclaimed before its job is taken to be lost. */
-export const ENQUEUE_MARGIN = "interval '5 seconds'";
+export const millis = (count: string | number): string => `${count}::float8 * interval '1 millisecond'`;
+
+/** How far ahead a queued task's `due_at` is set. It is the default margin, whichever the sweep goes by. */
+export const ENQUEUE_MARGIN = millis(new LivenessTimes().enqueueMarginMs);
 
 /** Tells the other processes that a task changed. */
 export const notify = (process: string, key: string): string =>
