@@ -1,10 +1,13 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { SkillError, type TaskAborted, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
+import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
+import { TaskJobs } from '../../../libs/server/src/storage/queues/task-jobs.js';
 import { logs, skill, type TestApp } from '../../support/app.js';
 import { eventsOf, gate, outputOf, until } from '../../support/index.js';
 import { SETUPS, startAppOn } from '../../support/fleet/backends.js';
+import { NEVER_MS } from '../../support/fleet/times.js';
 
 type Script = (task: TaskContext) => unknown;
 
@@ -21,9 +24,11 @@ const providers = [
   skill('plain', runScript),
   skill('durable', runScript, { durable: true }),
   skill('retried', runScript, { durable: true, attempts: 3, backoffMs: 100 }),
+  skill('patient', runScript, { durable: true, attempts: 2, backoffMs: NEVER_MS }),
   skill('brief', runScript, { durable: true, timeLimitMs: 200, attempts: 3 }),
   skill('narrow', runScript, { durable: true, concurrency: 2 }),
   skill('paced', runScript, { durable: true, rateLimit: { max: 2, perMs: 400 } }),
+  skill('rationed', runScript, { durable: true, rateLimit: { max: 2, perMs: NEVER_MS } }),
 ];
 
 describe.each(SETUPS)('durable skills on %s', (where) => {
@@ -32,6 +37,7 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
   afterAll(() => agent.close());
 
   const send = (id: string, run: Script) => agent.rpc.send(script(run), { skill: id });
+  const queueOf = (id: string) => agent.app.get(Queues).queue(`a2a.default.${id}`);
   const sendMany = (count: number, id: string, run: Script) =>
     Promise.all(Array.from({ length: count }, () => send(id, run)));
 
@@ -60,9 +66,9 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
   });
 
   it.concurrent('are retried with backoff, skip finished steps and show their output once', async () => {
-    const seen = { starts: [] as number[], keys: [] as string[], loads: 0 };
+    const seen = { keys: [] as string[], loads: 0 };
+    const enqueue = jest.spyOn(agent.app.get(TaskJobs), 'enqueue');
     const done = await send('retried', async (task) => {
-      seen.starts.push(Date.now());
       const loaded = await task.step('load', async () => {
         await task.emit(`load ${++seen.loads}, `);
         return { at: new Date(0), bytes: Buffer.from('x'), nothing: undefined };
@@ -74,8 +80,16 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
     });
     expect(outputOf(done)).toBe('load 1, attempt 3 at 0 with x');
     expect(new Set(seen.keys).size).toBe(1);
-    expect(seen.starts[1] - seen.starts[0]).toBeGreaterThanOrEqual(100);
-    expect(seen.starts[2] - seen.starts[1]).toBeGreaterThanOrEqual(200);
+    const pauses = enqueue.mock.calls.filter(([{ key }, delayMs]) => key === done.id && delayMs);
+    expect(pauses.map(([, delayMs]) => delayMs)).toEqual([100, 200]);
+  });
+
+  it.concurrent('are overtaken while they wait to be retried', async () => {
+    let runs = 0;
+    const failing = script(() => Promise.reject(new Error(`run ${++runs}`)));
+    await agent.rpc.start(failing, { skill: 'patient' });
+    await until(() => queueOf('patient').getDelayedCount());
+    expect([outputOf(await send('patient', () => 'later')), runs]).toEqual(['later', 1]);
   });
 
   it.concurrent('fail after the last attempt, and at once for an error meant for the caller', async () => {
@@ -149,10 +163,14 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
   });
 
   it.concurrent('keep to their rate limit', async () => {
-    const began = Date.now();
-    const starts: number[] = [];
-    await sendMany(6, 'paced', () => void starts.push(Date.now() - began));
-    expect(starts[2]).toBeGreaterThanOrEqual(400);
-    expect(starts[4]).toBeGreaterThanOrEqual(800);
+    let runs = 0;
+    const [counted, queue] = [script(() => void runs++), queueOf('rationed')];
+    await Promise.all(Array.from({ length: 6 }, () => agent.rpc.start(counted, { skill: 'rationed' })));
+    await until(async () => runs >= 2 && (await queue.getRateLimitTtl(2)) > 0 && (await queue.getWaitingCount()) === 4);
+    expect(runs).toBe(2);
+  });
+
+  it.concurrent('go on in the next period of their rate limit', async () => {
+    expect((await sendMany(6, 'paced', () => 'done')).map(outputOf)).toEqual(Array(6).fill('done'));
   });
 });
