@@ -1,4 +1,13 @@
-import { file, parts, SkillError, type A2aModuleOptions, type Part, type Task, type TaskContext } from 'nest-a2a';
+import {
+  file,
+  parts,
+  SkillError,
+  type A2aModuleOptions,
+  type Part,
+  type Stored,
+  type Task,
+  type TaskContext,
+} from 'nest-a2a';
 import { z } from 'zod';
 import { skill, startApp, type TestApp } from '../support/app.js';
 import { LOOPBACK, type TestDatabase } from '../support/index.js';
@@ -50,7 +59,7 @@ export function startAgent(storage: TestDatabase, setup: AgentSetup = {}): Promi
   }
 
   async function* importRows(_text: string, task: TaskContext): AsyncGenerator<string> {
-    const step = <T>(name: string, work: () => T): Promise<Awaited<T>> =>
+    const step = <T>(name: string, work: () => T): Promise<Stored<T>> =>
       task.step(name, () => {
         onStep?.(task, name);
         return work();

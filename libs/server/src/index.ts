@@ -68,10 +68,11 @@ export type { PushOptions } from './options/interfaces/push-options.interface.js
 export type { RetentionOptions } from './options/interfaces/retention-options.interface.js';
 export type { RotationOptions } from './storage/secrets/key.store.js';
 export type { DeliveryFilter, WebhookDelivery } from './webhooks/webhook-deliveries.js';
-export { AgentSkill } from './skills/agent-skill.decorator.js';
+export { AgentSkill, type SkillDecorator } from './skills/agent-skill.decorator.js';
 export { file, parts, type Content, type FileOptions, type Parts } from './skills/content.js';
 export type { SkillRequest } from './skills/enhancers/skill-request.js';
 export { executorSkill, type Executor, type ExecutorSkillOptions } from './skills/executor/executor-skill.js';
+export type { AnswerData, InputOf } from './skills/input/schema-values.js';
 export type { Schema } from './skills/input/schema.js';
 export { SkillDefinition } from './skills/skill-definition.js';
 export { SkillError, TaskAborted, type AbortKind } from './skills/skill.error.js';
@@ -85,3 +86,4 @@ export {
   type TurnEnding,
   type WaitOptions,
 } from './skills/task-context.js';
+export type { Stored } from './skills/values/stored.js';

@@ -1,6 +1,6 @@
 import { AgentRegistry, TaskReader, TaskRecovery, TaskRunner } from '@a2a/server';
 import type { INestApplicationContext } from '@nestjs/common';
-import type { Step, TaskContext } from 'nest-a2a';
+import type { Step, Stored, TaskContext } from 'nest-a2a';
 
 export interface Crash {
   step: string;
@@ -24,8 +24,8 @@ export class StepCrashes {
     const step = task.step.bind(task);
     task.step = async <Result>(
       name: string,
-      work: (step: Step) => Result | Promise<Result>,
-    ): Promise<Awaited<Result>> => {
+      work: (step: Step) => Result | PromiseLike<Result>,
+    ): Promise<Stored<Result>> => {
       let ran = false;
       const result = await step(name, async (info) => {
         const outcome = await work(info);

@@ -9,6 +9,8 @@ export class QuarterDto {
   quarter!: string;
 }
 
+const YesOrNo = z.enum(['yes', 'no']);
+
 @Injectable()
 export class InvoiceSkills {
   constructor(private readonly invoices: InvoiceService) {}
@@ -34,10 +36,10 @@ export class InvoiceSkills {
   }
 
   @AgentSkill({ id: 'refund', description: 'Refunds an invoice, once confirmed' })
-  refund(text: string, task: TaskContext<{ total: number }>): string | TurnEnding {
+  refund(text: string, task: TaskContext<{ total: number }, typeof YesOrNo>): string | TurnEnding {
     if (!task.answer) {
       task.state.total = this.lookup(text).total;
-      return task.inputRequired(`Refund ${task.state.total}?`, z.enum(['yes', 'no']));
+      return task.inputRequired(`Refund ${task.state.total}?`, YesOrNo);
     }
     return task.answer.data === 'yes' ? `Refunded ${task.state.total}` : task.reject('Nothing was refunded');
   }

@@ -78,7 +78,7 @@ describe('a mistake in a skill', () => {
   });
 
   it('such as a method that would never be found stops where it is declared', () => {
-    const decorate = AgentSkill({ id: 'a', description: 'A' });
+    const decorate: MethodDecorator = AgentSkill({ id: 'a', description: 'A' });
     expect(() => decorate(Undecorated, 'lookup', { value: () => {} })).toThrow('Undecorated.lookup');
     expect(() => decorate(Undecorated.prototype, 'name', { get: () => 'a' })).toThrow('Undecorated.name');
   });
@@ -86,6 +86,7 @@ describe('a mistake in a skill', () => {
   it('such as a DTO parameter with no `input` is not left to receive text', async () => {
     @Injectable()
     class Orders {
+      // @ts-expect-error: a build that checks no types gets this far
       @AgentSkill({ id: 'a', description: 'A' })
       place(order: Undecorated) {
         return order.name;

@@ -99,7 +99,7 @@ class Skills {
   @UseFilters({ catch: () => 'let in' })
   stubborn() {}
 
-  @AgentSkill({ id: 'retried', description: 'd', durable: true, attempts: 2, backoffMs: 1 })
+  @AgentSkill<{ text: string; at: Date }>({ id: 'retried', description: 'd', durable: true, attempts: 2, backoffMs: 1 })
   @UseGuards(RolesGuard)
   @UsePipes(StampPipe)
   @Roles('admin')
@@ -109,7 +109,7 @@ class Skills {
     return task.answer ? 'done' : task.inputRequired('Sure?');
   }
 
-  @AgentSkill({ id: 'order', description: 'd', durable: true })
+  @AgentSkill<Order>({ id: 'order', description: 'd', durable: true })
   @UsePipes({ transform: (text: string) => JSON.parse(text) }, new ValidationPipe({ transform: true }))
   order(order: Order) {
     return `${order.double()}`;

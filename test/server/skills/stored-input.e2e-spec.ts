@@ -68,7 +68,7 @@ function twoTurns(input: unknown, task: TaskContext) {
 
 @Injectable()
 class PipedSkills {
-  @AgentSkill({ id: 'piped', description: 'Checks with a pipe', input: z.looseObject({}) })
+  @AgentSkill<Order>({ id: 'piped', description: 'Checks with a pipe', input: z.looseObject({}) })
   @UsePipes(new ValidationPipe({ transform: true, whitelist: true }))
   piped(order: Order, task: TaskContext) {
     return twoTurns(order, task);

@@ -156,7 +156,8 @@ export class LlmTurn {
   /** A plain skill is never resumed, so it would store its steps for nothing. */
   private step<Result>(name: string, work: (step: Step) => Promise<Result>, isStored = true): Promise<Result> {
     if (!this.settings.durable || !isStored) return work({ idempotencyKey: randomUUID() });
-    return this.task.step(`turn ${this.task.turn}, ${name}`, work);
+    // The results are plain values, which storage gives back as they are.
+    return this.task.step(`turn ${this.task.turn}, ${name}`, work) as Promise<Result>;
   }
 }
 

@@ -6,11 +6,11 @@ export interface DelegateOptions extends Pick<
   SendOptions,
   'skillId' | 'metadata' | 'extensions' | 'acceptedOutputModes' | 'headers' | 'listener' | 'timeoutMs'
 > {
-  /** Whether the remote task's artifacts become this task's. True unless set. */
+  /** Whether the remote task's artifacts become this task's. @default true */
   artifacts?: boolean;
-  /** Whether its progress messages do. True unless set. */
+  /** Whether its progress messages do. @default true */
   progress?: boolean;
-  /** `false` lets the remote agent choose a new context, for one that refuses those of its callers. */
+  /** `false` lets the remote agent choose a new context, for one that refuses those of its callers. @default one that follows from this task's */
   context?: false;
 }
 

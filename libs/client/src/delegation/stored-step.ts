@@ -1,4 +1,4 @@
-import type { TaskContext } from 'nest-a2a';
+import type { Stored, TaskContext } from 'nest-a2a';
 
 const SKIPPED = new Error('The step was skipped');
 
@@ -15,6 +15,6 @@ export function unlessSkipped<T>(work: Promise<T>): Promise<T | undefined> {
 }
 
 /** The result of a step, if some run has finished it. */
-export function storedStep<T>(task: TaskContext, name: string): Promise<T | undefined> {
+export function storedStep<T>(task: TaskContext, name: string): Promise<Stored<T> | undefined> {
   return unlessSkipped(task.step<T>(name, skipStep));
 }

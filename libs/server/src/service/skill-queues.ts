@@ -8,9 +8,9 @@ import { skillQueueName } from '../storage/queues/task-jobs.js';
 export interface SkillQueueOptions {
   /** The id of a durable skill. */
   skill: string;
-  /** The id of its agent, where that is not the default one. */
+  /** The id of its agent. @default the default agent */
   agent?: string;
-  /** What to give to `@InjectQueue()`. The skill's id unless set. */
+  /** What to give to `@InjectQueue()`. @default the skill's id */
   name?: string;
 }
 

@@ -22,10 +22,11 @@ import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value
 import { derivedKey } from '../storage/keys.js';
 
 interface MessageOptions {
-  /** Sending the same content under the same id again gives the same task. */
+  /** Sending the same content under the same id again gives the same task. @default a random id */
   messageId?: string;
+  /** Sent with the message. @default none */
   metadata?: Metadata;
-  /** Whether to resolve only when the turn has ended. True unless set. */
+  /** Whether to resolve only when the turn has ended. @default true */
   wait?: boolean;
 }
 
@@ -33,18 +34,23 @@ export interface AnswerOptions extends MessageOptions {
   /**
    * The turn that asked: `task.turn` in the skill, and `metadata.turn` on its question. With it, an answer that is sent
    * twice counts once, and a late one cannot answer a later question.
+   *
+   * @default whichever turn is waiting
    */
   turn?: number;
 }
 
 export interface SendOptions extends MessageOptions {
+  /** The skill that takes the message. @default the router's choice, or else the default skill */
   skillId?: string;
+  /** The conversation that the task belongs to. @default a new one */
   contextId?: string;
 }
 
 export interface FollowOptions {
-  /** Whether to go on past questions, until the task ends. True unless set. */
+  /** Whether to go on past questions, until the task ends. @default true */
   untilEnd?: boolean;
+  /** Stops following. The task goes on. @default none */
   signal?: AbortSignal;
 }
 

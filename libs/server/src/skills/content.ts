@@ -12,7 +12,9 @@ export type Content = string | Uint8Array | ArrayBuffer | Parts | object | numbe
 export { Parts };
 
 export interface FileOptions {
+  /** The name that the caller is given for the file. @default none */
   filename?: string;
+  /** What kind of file it is. @default application/octet-stream for bytes, and none for a URL */
   mediaType?: string;
 }
 

@@ -1,8 +1,10 @@
-import type { Artifact, Message, Metadata, Part, Task, TaskState } from '@a2a/protocol';
+import type { Message, Metadata, Part, Task, TaskState } from '@a2a/protocol';
 import type { ClassSerializerContextOptions } from '@nestjs/common';
 import type { Caller } from '../options/caller.js';
 import type { Content } from './content.js';
+import type { AnswerData } from './input/schema-values.js';
 import type { Schema } from './input/schema.js';
+import type { Stored } from './values/stored.js';
 
 /** The reply to the question that ended the previous turn. */
 export interface Answer<Data = unknown> {
@@ -14,13 +16,22 @@ export interface Answer<Data = unknown> {
 }
 
 export interface WaitOptions {
-  /** `host` takes an answer only from `A2aService.asHost()`, never from the task's own caller. */
+  /** `host` takes an answer only from `A2aService.asHost()`, never from the task's own caller. @default 'caller' */
   from?: 'caller' | 'host';
-  /** Fails the task if no answer has come by then. */
+  /** Fails the task if no answer has come by then. @default none */
   deadline?: Date;
 }
 
-export type ArtifactOptions = Omit<Artifact, 'artifactId' | 'parts'> & { name: string };
+export interface ArtifactOptions {
+  /** Tells this artifact from the others of the turn. */
+  name: string;
+  /** What it holds, for callers. @default none */
+  description?: string;
+  /** Sent with the artifact. @default none */
+  metadata?: Metadata;
+  /** The URIs of the extensions that contribute to it. @default none */
+  extensions?: string[];
+}
 
 export interface ArtifactWriter {
   /** Adds a chunk. */
@@ -49,9 +60,12 @@ export class TurnEnding {
  * A skill's view of its task. The methods that add output resolve at once, unless the skill is far ahead of the
  * database, and reject with the signal's reason once the run is over.
  *
+ * `State` is the type of `state`. `Asked` is that of the schema that the skill asks with, such as `typeof Decision`, and
+ * types `answer.data`.
+ *
  * It is a class so that a decorated method can name it without `import type`.
  */
-export abstract class TaskContext<State extends object = Record<string, unknown>> {
+export abstract class TaskContext<State extends object = Record<string, unknown>, Asked extends Schema = Schema> {
   abstract readonly id: string;
   abstract readonly contextId: string;
   abstract readonly agentId: string;
@@ -66,7 +80,7 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
   abstract readonly message: Message;
   /** The metadata of this turn's request and message together. */
   abstract readonly metadata: Metadata;
-  abstract readonly answer: Answer | undefined;
+  abstract readonly answer: Answer<AnswerData<Asked>> | undefined;
   /** The URIs of the extensions that this turn's request activated. */
   abstract readonly extensions: string[];
   /** The media types that the caller prefers, as a hint. */
@@ -92,12 +106,12 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
   /** The JSON value that a caller would be shown of `value`, such as without its `@Exclude()` fields. For prompts. */
   abstract serialize(value: unknown, options?: ClassSerializerContextOptions): unknown;
 
-  /** Runs `work` once for the whole task: its result is stored before this resolves, and later runs are given that. */
-  abstract step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>>;
+  /** Runs `work` once for the whole task: its result is stored before this resolves, and every run is given that. */
+  abstract step<Result>(name: string, work: (step: Step) => Result | PromiseLike<Result>): Promise<Stored<Result>>;
   /** Waits for work that is done elsewhere, and lends the worker's slot to other tasks meanwhile. */
   abstract idle<Result>(work: Promise<Result>): Promise<Result>;
 
-  abstract inputRequired(question: Content, schema?: Schema, options?: WaitOptions): TurnEnding;
+  abstract inputRequired(question: Content, schema?: Asked, options?: WaitOptions): TurnEnding;
   abstract authRequired(instructions: Content, options?: WaitOptions): TurnEnding;
   /** Completes the task with a status message. */
   abstract complete(message?: Content): TurnEnding;

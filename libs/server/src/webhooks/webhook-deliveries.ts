@@ -25,11 +25,13 @@ export interface WebhookDelivery {
 }
 
 export interface DeliveryFilter {
+  /** Only the deliveries of this task. @default all */
   taskId?: string;
+  /** Only those in this state. @default all */
   state?: WebhookDelivery['state'];
-  /** The id of the last delivery of the page before. */
+  /** The id of the last delivery of the page before. @default none */
   before?: string;
-  /** 100 unless set. */
+  /** The most that a page holds. @default 100 */
   limit?: number;
 }
 

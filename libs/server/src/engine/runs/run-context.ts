@@ -14,6 +14,7 @@ import {
 } from '../../skills/task-context.js';
 import { sentValueOf, type SerializerOptions } from '../../skills/values/sent-value.js';
 import { decodeValue, encodeValue } from '../../skills/values/stored-value.js';
+import type { Stored } from '../../skills/values/stored.js';
 import { addressed, idOf, type TaskRecord } from '../../storage/tasks/task-record.js';
 import { Steps, type StepRun } from './steps.js';
 import type { Output } from './turn-output.js';
@@ -130,8 +131,8 @@ export class RunContext implements TaskContext {
     return sentValueOf(asDeclaredType(value, options), 'The value', { ...this.#run.serializerOptions, ...options });
   }
 
-  step<Result>(name: string, work: (step: Step) => Result | Promise<Result>): Promise<Awaited<Result>> {
-    return safeUnawaited((this.#steps ??= new Steps(this.#run)).run(name, work));
+  step<Result>(name: string, work: (step: Step) => Result | PromiseLike<Result>): Promise<Stored<Result>> {
+    return safeUnawaited((this.#steps ??= new Steps(this.#run)).run(name, work) as Promise<Stored<Result>>);
   }
 
   idle<Result>(work: Promise<Result>): Promise<Result> {

@@ -9,9 +9,9 @@ import { SecretBox } from './secret-box.js';
 import { algorithmFor, SigningKey, type PublicJwk } from './signing-key.js';
 
 export interface RotationOptions {
-  /** How long the new keys are published before they sign, so that receivers' caches have them. 10 minutes unless set. */
+  /** How long the new keys are published before they sign, so that receivers' caches have them. @default 600_000 */
   leadMs?: number;
-  /** How long the old keys stay published after that. A day unless set. */
+  /** How long the old keys stay published after that. @default 86_400_000 (a day) */
   overlapMs?: number;
 }
 
