@@ -20,11 +20,12 @@ const samples = readdirSync('test/types')
 const UNEXPECTED = resolve('test/types/unexpected.ts');
 const SHIPPED = resolve('dist/libs');
 
+let options: TypeScript.CompilerOptions;
 let program: TypeScript.Program;
 let checker: TypeScript.TypeChecker;
 
 beforeAll(() => {
-  const options: TypeScript.CompilerOptions = {
+  options = {
     module: ts.ModuleKind.NodeNext,
     target: ts.ScriptTarget.ES2023,
     types: ['node'],
@@ -43,8 +44,8 @@ beforeAll(() => {
   checker = program.getTypeChecker();
 });
 
-const errorsIn = (path: string) =>
-  program.getSemanticDiagnostics(program.getSourceFile(path)).map(({ file, start, messageText }) => {
+const errorsIn = (path: string, from = program) =>
+  from.getSemanticDiagnostics(from.getSourceFile(path)).map(({ file, start, messageText }) => {
     const { line } = file!.getLineAndCharacterOfPosition(start!);
     return `${path}:${line + 1}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`;
   });
@@ -95,6 +96,12 @@ describe('the shipped declarations', () => {
     expect(errorsIn(resolve('test/types', name))).toEqual([]);
   });
 
+  it('refuse nothing more in a project that is not strict', () => {
+    const loose = ts.createProgram(samples, { ...options, strict: false });
+    const errors = samples.flatMap((path) => errorsIn(path, loose));
+    expect(errors.filter((error) => !error.includes("Unused '@ts-expect-error'"))).toEqual([]);
+  });
+
   it("name a skill's parameter, and what it would be given", () => {
     const [error] = errorsIn(UNEXPECTED);
     expect(error).toContain("Types of parameters '_input' and 'input' are incompatible");
@@ -104,7 +111,7 @@ describe('the shipped declarations', () => {
   it('compile, and show nothing of Zod', () => {
     const files = publicFiles();
     expect(files).toContain(`${SHIPPED}/server/src/skills/task-context.d.ts`);
-    expect(files.flatMap(errorsIn)).toEqual([]);
+    expect(files.flatMap((path) => errorsIn(path))).toEqual([]);
     expect(files.filter((path) => importsOf(path).some((imported) => imported.startsWith('zod')))).toEqual([]);
   });
 

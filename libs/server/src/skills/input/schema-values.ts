@@ -3,11 +3,13 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Schema } from './schema.js';
 
 /** What a skill with this `input` is given: a DTO's instance, a Standard Schema's output, or else the message's text. */
-export type InputOf<Input extends Schema | undefined> = Input extends StandardSchemaV1
-  ? StandardSchemaV1.InferOutput<Input>
-  : Input extends Type<infer Dto>
-    ? Dto
-    : string;
+export type InputOf<Input extends Schema | undefined> = Input extends undefined
+  ? string
+  : Input extends StandardSchemaV1
+    ? StandardSchemaV1.InferOutput<Input>
+    : Input extends Type<infer Dto>
+      ? Dto
+      : never;
 
 /**
  * What a skill's first parameter has to take: the type that was stated for it, or else what `input` gives. Where the
