@@ -1,11 +1,10 @@
-import { Inject, Injectable, RequestMethod, type OnModuleInit, type Type } from '@nestjs/common';
+import { Inject, Injectable, RequestMethod, type Type } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { Server } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
 import { PATH_METADATA } from '../../nest/internals.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { BodyClaim } from '../platform/body-claim.js';
-import { bypassForOthers } from '../platform/express-bypass.js';
 import { routeLongIds } from '../platform/long-ids.js';
 import { dropTrailingSlash } from '../platform/trailing-slash.js';
 import { routeUpgrades } from '../platform/upgrades.js';
@@ -19,16 +18,13 @@ import { JwksRoutes } from './jwks.routes.js';
 import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
 
-const WELL_KNOWN = /\/\.well-known\/[\w-]+\.json$/;
-
 /**
  * Puts the module's routes on the app's HTTP server, and leaves every other route as it was. Each `@Post()` route of
  * the controllers, patterns included, has its body read here and finds it in `HttpExchange.body()`.
  */
 @Injectable()
-export class HttpMount implements OnModuleInit {
+export class HttpMount {
   private readonly bodies: BodyClaim;
-  private pathsOnExpress?: string[];
 
   constructor(
     private readonly settings: BindingSettings,
@@ -69,17 +65,9 @@ export class HttpMount implements OnModuleInit {
     if (isFastify) {
       dropTrailingSlash(this.adapterHost.httpAdapter.getHttpServer() as Server, pathsOf(RequestMethod.POST));
       routeLongIds(this.adapterHost.httpAdapter, served);
-    } else {
-      this.pathsOnExpress = served.map(({ path }) => path);
     }
     this.cards.register(this.adapterHost.httpAdapter);
     this.jwks.register(this.adapterHost.httpAdapter);
-  }
-
-  /** By now Nest has registered every route. */
-  onModuleInit(): void {
-    const own = this.pathsOnExpress;
-    if (own) bypassForOthers(this.adapterHost.httpAdapter, (path) => own.includes(path) || WELL_KNOWN.test(path));
   }
 
   private takeUpgrades(): void {
