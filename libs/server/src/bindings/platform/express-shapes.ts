@@ -9,7 +9,8 @@ const RESPONSE_FIELDS = ['locals', 'statusCode', 'statusMessage'];
 /**
  * Express swaps the prototype of each request and response. After that, V8 gives them a new hidden class for every
  * field that is added, and each access misses its cache. Adding the fields first, with the values that they would be
- * read as anyway, halves what Express costs. Only the requests that `isOwn` picks are touched.
+ * read as anyway, halves what Express costs. Only the requests that `isOwn` picks are touched. If Express renames
+ * a field, that speed is all that is lost.
  */
 export function keepShapesStable(server: Server, isOwn: (request: IncomingMessage) => boolean): void {
   let routerFields: symbol[] | undefined;

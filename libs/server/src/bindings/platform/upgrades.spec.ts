@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { connect, type AddressInfo } from 'node:net';
+import { connect, type AddressInfo, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { routeUpgrades } from './upgrades.js';
 
@@ -23,6 +23,24 @@ describe('taking handshakes from a server', () => {
   it('drops one that is pipelined behind an unanswered request, and goes on serving', async () => {
     expect(await replyTo(`GET / HTTP/1.1\r\nhost: a\r\n\r\n${HANDSHAKE}`)).toBe('');
     expect(await replyTo(HANDSHAKE)).toMatch(/\/ws$/);
+  });
+
+  const offering = (protocol: string) =>
+    `POST /other HTTP/1.1\r\nhost: a\r\nconnection: upgrade, close\r\nupgrade: ${protocol}\r\n\r\n`;
+
+  it('assumes that Node can be told to serve another upgrade as an ordinary request', async () => {
+    expect(await replyTo(offering('h2c'))).toMatch(/^HTTP\/1.1 200.*\/other$/s);
+  });
+
+  it("assumes that Node announces upgrades through emit(), so that the app's listener gets only its own", async () => {
+    const listener = (_request: unknown, socket: Socket) => socket.end('own');
+    server.on('upgrade', listener);
+    try {
+      expect(await replyTo(offering('websocket'))).toBe('own');
+      expect(await replyTo(HANDSHAKE)).toMatch(/\/ws$/);
+    } finally {
+      server.off('upgrade', listener);
+    }
   });
 
   it('leaves CONNECT to the host', async () => {

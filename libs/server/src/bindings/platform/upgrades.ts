@@ -1,6 +1,11 @@
 import { ServerResponse, type IncomingMessage, type Server } from 'node:http';
 import type { Socket } from 'node:net';
 
+type UpgradeChoice = (request: IncomingMessage) => boolean;
+
+/** Since Node 22.21 and 24.9. */
+type ChoosingServer = Server & { shouldUpgradeCallback?: UpgradeChoice };
+
 type ParsedSocket = Socket & {
   parser?: { onIncoming: (request: IncomingMessage & { upgrade: boolean }, keepAlive: boolean) => unknown } | null;
 };
@@ -29,19 +34,30 @@ export function routeUpgrades(server: Server, paths: RegExp): void {
     return response !== undefined && emit('request', request, response);
   };
 
-  // Node emits upgrades only if something listens. It then emits all of them, even a POST that merely offers h2c as
-  // Java's client does, and Node 20 has no public way to hand one back.
+  // Node emits upgrades only if something listens, and then all of them, even a POST that merely offers h2c as Java's
+  // client does. This listener alone must not change what becomes of those.
   server.on('upgrade', () => {});
-  const keepOthersOrdinary = ({ parser }: ParsedSocket): void => {
+  const hasAppListener = (): boolean => server.listenerCount('upgrade') > 1;
+  filterUpgrades(server, (request) => isOwn(request) || hasAppListener());
+}
+
+/** Has the requests that `mayUpgrade` refuses served as ordinary ones. */
+function filterUpgrades(server: ChoosingServer, mayUpgrade: UpgradeChoice): void {
+  const { shouldUpgradeCallback } = server;
+  if (shouldUpgradeCallback) {
+    server.shouldUpgradeCallback = (request) => mayUpgrade(request) && shouldUpgradeCallback.call(server, request);
+    return;
+  }
+  // Older releases of Node, whose parsers no longer change, have no public way to hand an upgrade back.
+  const wrapParser = ({ parser }: ParsedSocket): void => {
     if (!parser) return;
     const { onIncoming } = parser;
     parser.onIncoming = (request, keepAlive) => {
-      const offersUpgrade = request.upgrade && request.method !== 'CONNECT';
-      if (offersUpgrade && server.listenerCount('upgrade') === 1) request.upgrade = isOwn(request);
+      if (request.upgrade && request.method !== 'CONNECT') request.upgrade = mayUpgrade(request);
       return onIncoming(request, keepAlive);
     };
   };
-  server.on('connection', keepOthersOrdinary).on('secureConnection', keepOthersOrdinary);
+  server.on('connection', wrapParser).on('secureConnection', wrapParser);
 }
 
 /** For a refusal. A handshake that succeeds is written to the socket itself. */
