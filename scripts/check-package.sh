@@ -19,6 +19,14 @@ run_project() {
   npm test
 }
 
+# Until now the project has had neither.
+add_optional_peers() {
+  cd "$scratch/nest-11"
+  cp "$root/scripts/fresh-projects/optional-peers.spec.ts" src/
+  npm install --no-audit --no-fund --prefer-offline --loglevel=error @nestjs/bullmq@11 @nestjs/swagger@11
+  npx jest --runInBand optional-peers
+}
+
 close_with_redis() {
   local port
   port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => (console.log(`${s.address().port}`), s.close()))')
@@ -37,5 +45,6 @@ npx publint --strict "$tarball"
 npx attw --no-definitely-typed --format table-flipped "$tarball"
 (run_project nest-11 "$tarball")
 if command -v redis-server >/dev/null; then (close_with_redis); else echo "Without redis-server, skipped ioredis 5."; fi
+(add_optional_peers)
 
 wait "$nest_12"

@@ -5,6 +5,7 @@ import { appConfig, type Config } from './app.config.js';
 import { CurrencySkill } from './currency/currency.skill.js';
 import { RatesService } from './currency/rates.service.js';
 import { EchoSkill } from './echo/echo.skill.js';
+import { ExpensesBacklog } from './expenses/expenses.backlog.js';
 import { ExpensesSkill } from './expenses/expenses.skill.js';
 import { LedgerService } from './expenses/ledger.service.js';
 import { NewsSkill } from './news/news.skill.js';
@@ -19,8 +20,9 @@ import { NewsSkill } from './news/news.skill.js';
         ...config.get('a2a', { infer: true }),
       }),
     }),
+    A2aModule.registerQueue({ skill: 'expenses' }),
   ],
   controllers: [A2aHealthController],
-  providers: [EchoSkill, CurrencySkill, RatesService, NewsSkill, ExpensesSkill, LedgerService],
+  providers: [EchoSkill, CurrencySkill, RatesService, NewsSkill, ExpensesSkill, ExpensesBacklog, LedgerService],
 })
 export class AppModule {}

@@ -1,7 +1,7 @@
 import { TaskState } from '@a2a/protocol';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { BullModule, getQueueToken, InjectQueue, Processor, WorkerHost } from '@nestjs/bullmq';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable, Module, type OnModuleInit } from '@nestjs/common';
 import { Queue, type Job } from 'bullmq';
 import { Redis } from 'ioredis';
 import { A2aHealthIndicator, A2aModule } from 'nest-a2a';
@@ -56,6 +56,29 @@ describe("a skill's queue", () => {
       expect((await backlog.queue.getWaiting()).map(({ data }) => data.key)).toEqual([id]);
       await backlog.queue.resume();
       await agent.rpc.untilState(id, TaskState.Completed);
+    } finally {
+      await agent.close();
+    }
+  });
+
+  it('can be registered by several modules, each of which gets its own', async () => {
+    const featureFor = (id: string) => {
+      @Module({
+        imports: [A2aModule.registerQueue({ skill: id, name: 'work' })],
+        providers: [{ provide: id, useExisting: getQueueToken('work') }],
+      })
+      class Feature {}
+      return Feature;
+    };
+    const agent = await startApp({
+      imports: ['audit', 'report'].map(featureFor),
+      providers: [audit, skill('report', () => '', { durable: true })],
+    });
+    try {
+      expect(['audit', 'report'].map((id) => agent.app.get<Queue>(id).name)).toEqual([
+        'a2a.default.audit',
+        'a2a.default.report',
+      ]);
     } finally {
       await agent.close();
     }

@@ -17,6 +17,7 @@ import { HttpMount } from './http/http-mount.js';
 import { HttpPaths } from './http/http-paths.js';
 import { JwksRoutes } from './http/jwks.routes.js';
 import { SseGateway } from './http/sse.gateway.js';
+import { SWAGGER_EXCLUSION } from './http/swagger-exclusion.js';
 import { JsonRpcController } from './json-rpc/json-rpc.controller.js';
 import { JsonRpcDispatcher } from './json-rpc/json-rpc.dispatcher.js';
 import { Operations } from './operations.js';
@@ -43,7 +44,7 @@ const OWN = [AgentPaths, AppRoutes, CardRoutes, DetachedGate, HttpMount, JwksRou
 /** Frames requests and replies: JSON-RPC, REST, server-sent events and WebSockets. */
 @Module({
   imports: [AgentsModule, AuthModule, CardsModule, EngineModule, StorageModule, WebhooksModule],
-  providers: [...SHARED, ...OWN],
+  providers: [...SHARED, ...OWN, SWAGGER_EXCLUSION],
   exports: SHARED,
 })
 export class BindingsModule implements NestModule, BeforeApplicationShutdown {

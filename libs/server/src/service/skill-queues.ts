@@ -2,6 +2,7 @@ import { Injectable, Module, type DynamicModule, type OnApplicationBootstrap } f
 import { Queue } from 'bullmq';
 import { AgentRegistry } from '../agents/agent.registry.js';
 import { Engine } from '../engine/engine.js';
+import { nestBullmq } from '../nest/optional-peers.js';
 import { Queues } from '../storage/queues/queues.js';
 import { skillQueueName } from '../storage/queues/task-jobs.js';
 
@@ -53,14 +54,33 @@ export class SkillQueues implements OnApplicationBootstrap {
 }
 
 @Module({})
-export class SkillQueueModule {
-  static of(registered: SkillQueueOptions[]): DynamicModule {
+class QueueTokensModule {
+  static async of(registered: SkillQueueOptions[]): Promise<DynamicModule> {
+    const bullmq = await nestBullmq();
+    if (!bullmq)
+      throw new Error('A2aModule.registerQueue() needs @nestjs/bullmq, which could not be loaded. Install it');
     const providers = registered.map((options) => ({
-      // What getQueueToken() of @nestjs/bullmq returns. That package is ESM only, and so is not imported here.
-      provide: `BullQueue_${options.name ?? options.skill}`,
+      provide: bullmq.getQueueToken(options.name ?? options.skill),
       inject: [SkillQueues],
       useFactory: (queues: SkillQueues) => queues.lend(options),
     }));
-    return { module: SkillQueueModule, providers, exports: providers };
+    return { module: QueueTokensModule, providers, exports: providers };
+  }
+}
+
+/** Made at once, although the tokens come from a package that has yet to load. */
+@Module({})
+export class SkillQueueModule {
+  static of(registered: SkillQueueOptions[]): DynamicModule {
+    const tokens = QueueTokensModule.of(registered);
+    // Nest reports the failure, when it comes to this module.
+    tokens.catch(() => {});
+    return {
+      module: SkillQueueModule,
+      imports: [tokens],
+      // An app may have Nest tell modules apart by their contents, in which all promises look alike.
+      providers: [{ provide: 'A2A registered queues', useValue: registered }],
+      exports: [QueueTokensModule],
+    };
   }
 }

@@ -1,7 +1,7 @@
 import { Inject, Injectable, Scope, UseGuards, UseInterceptors, type ExecutionContext } from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
 import { Test } from '@nestjs/testing';
-import { AgentSkill, type SkillRequest } from 'nest-a2a';
+import { A2aModule, AgentSkill, type SkillRequest } from 'nest-a2a';
 import { A2aListenerModule } from 'nest-a2a/listener';
 import { outputText, TestAgent } from 'nest-a2a/testing';
 import { map } from 'rxjs';
@@ -36,6 +36,11 @@ it('serves the first example beside a listener', async () => {
   });
   const moduleRef = await Test.createTestingModule({ imports: [AppModule, listener] }).compile();
   await callAgent(moduleRef.createNestApplication());
+});
+
+it('names the package that lending a queue needs', async () => {
+  const imports = [AppModule, A2aModule.registerQueue({ skill: 'audit' })];
+  await expect(Test.createTestingModule({ imports }).compile()).rejects.toThrow('needs @nestjs/bullmq');
 });
 
 it('tests skills without a port', async () => {
