@@ -6,9 +6,9 @@ import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { Database } from '../database/database.js';
 import { StorageSettings } from '../storage.settings.js';
+import { QueueWorker } from './bullmq/queue.worker.js';
 import { openBackend } from './open-backend.js';
 import type { QueueBackend } from './queue-backend.js';
-import { QueueWorker } from './queue.worker.js';
 
 type NewJob = { name: string; data: unknown; opts: JobsOptions };
 type Entry = { queue: Queue; additions: Batcher<NewJob, unknown> };

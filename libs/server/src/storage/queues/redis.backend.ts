@@ -1,8 +1,9 @@
-import { createRedisBackendFactory, RedisConnection, type ConnectionOptions } from 'bullmq';
+import { createRedisBackendFactory, type ConnectionOptions } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import { once } from 'node:events';
+import { reconnectWhenSilent } from './bullmq/redis-silence.js';
+import { ClosableConnection, WatchedConnection } from './bullmq/redis.js';
 import type { QueueBackend } from './queue-backend.js';
-import { reconnectWhenSilent } from './redis-silence.js';
 
 const CONNECT_MS = 2000;
 
@@ -17,35 +18,6 @@ const PATIENT = {
   lazyConnect: false,
   retryStrategy: (times: number): number => Math.min(times * 100, 1000),
 } satisfies RedisOptions;
-
-class ClosableConnection extends RedisConnection {
-  /** BullMQ's own goes on reconnecting after it was closed during an outage, which keeps the process alive. */
-  override async reconnect(): Promise<void> {
-    const client = await this.client;
-    if (this.closing) return;
-    await (client.status === 'end' ? client.connect() : RedisConnection.waitUntilReady(client));
-  }
-
-  /** BullMQ's own waits for the answer to QUIT, and cannot be forced once it does. No work is left by now. */
-  override close(): Promise<void> {
-    return super.close(true);
-  }
-}
-
-/** Watches the copies of this module's client that BullMQ makes, one for each worker to wait on. */
-class WatchedConnection extends ClosableConnection {
-  private readonly endWatch?: () => void;
-
-  constructor(...[client, options]: ConstructorParameters<typeof RedisConnection>) {
-    super(client, options);
-    if (!options?.shared) this.endWatch = reconnectWhenSilent(client as Redis);
-  }
-
-  override close(): Promise<void> {
-    this.endWatch?.();
-    return super.close();
-  }
-}
 
 export function redisBackend(given: ConnectionOptions, prefix: string): QueueBackend {
   const own = ownClientFor(given)?.on('error', () => {});

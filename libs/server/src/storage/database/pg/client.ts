@@ -2,7 +2,8 @@ import pg from 'pg';
 import type { SchemaNames } from '../schema-names.js';
 import { OWN_TYPES } from './type-parsers.js';
 
-export type ClientClass = new (config?: pg.ClientConfig) => pg.Client;
+/** `pg` keeps the process id that the server greeted it with, although its types do not say so. */
+export type ClientClass = new (config?: pg.ClientConfig) => pg.Client & { processID?: number };
 
 /** Those of `pg.defaults` that say how a session behaves. The others say how to reach a server, and still apply. */
 const SESSION_DEFAULTS = {

@@ -1,7 +1,7 @@
 import { Worker, type Job } from 'bullmq';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { succeedsWithin } from '../../concurrency/within.js';
+import { succeedsWithin } from '../../../concurrency/within.js';
 
 /** Jobs that are taken, one after another, before any of them is begun. */
 const FETCH_AHEAD = 8;
@@ -14,7 +14,8 @@ export class QueueWorker extends Worker {
 
   /**
    * BullMQ's own takes as many jobs as its concurrency allows before it begins the first or renews a lock. On a slow
-   * backend they have all stalled by then, and so the concurrency is kept just ahead of the work.
+   * backend they have all stalled by then, and so the concurrency is kept just ahead of the work. Doing that in
+   * the processor would leave out the jobs that are being completed, and cost a quarter of the throughput.
    */
   override async processJob(job: Job, token: string, fetchesNext?: () => boolean): Promise<void | Job> {
     this.pace(+1);
