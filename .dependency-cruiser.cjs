@@ -65,6 +65,11 @@ const rules = [
     from: { path: '^(libs|apps)/', pathNot: [`${SERVER}/nest/`, SPEC] },
     to: { path: 'node_modules/@nestjs/(common|core)/(?!index[.])' },
   },
+  {
+    name: 'class-transformer-internals-stay-in-one-folder',
+    from: { path: '^(libs|apps)/', pathNot: `${SERVER}/skills/values/class-transformer/` },
+    to: { path: 'node_modules/class-transformer/(?!(cjs|types)/index[.])' },
+  },
 ];
 
 module.exports = {

@@ -4,6 +4,7 @@ import { Injector } from '@nestjs/core/injector/injector.js';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
+import { unsupportedNest } from './unsupported.js';
 
 /** The instance that serves a request. */
 export type InstanceFor<T> = (request: object) => T | Promise<T>;
@@ -17,6 +18,10 @@ export function isScoped(wrapper: InstanceWrapper): boolean {
 export function instanceFor<T>(wrapper: InstanceWrapper, collection: Module['providers']): InstanceFor<T> {
   if (!isScoped(wrapper)) return () => wrapper.instance as T;
   const module = wrapper.host!;
+  // These are first called for a request, which is too late to find one gone.
+  if (!('loadPerContext' in injector && 'isDependencyTreeDurable' in wrapper && REQUEST_CONTEXT_ID)) {
+    throw unsupportedNest('has another way to make request-scoped providers');
+  }
   return (request) => {
     const contextId = ContextIdFactory.getByRequest(request);
     Object.defineProperty(request, REQUEST_CONTEXT_ID, { value: contextId });

@@ -1,7 +1,7 @@
 // The only file that uses more of class-transformer than its public functions. Those always go all the way down, where
 // they would take a Decimal apart and call whatever functions they meet, and they do not tell what a class declares.
 import type { Type } from '@nestjs/common';
-import { Exclude, TransformationType, type ClassTransformOptions } from 'class-transformer';
+import { Exclude, TransformationType, Type as Typed, type ClassTransformOptions } from 'class-transformer';
 import { defaultMetadataStorage as storage } from 'class-transformer/cjs/storage.js';
 import { TransformOperationExecutor } from 'class-transformer/cjs/TransformOperationExecutor.js';
 
@@ -100,9 +100,13 @@ function lineageOf(type: unknown): Type[] {
 export function assertDecoratorsAreSeen(): void {
   class Probe {
     secret = true;
+    inner?: object;
   }
   Exclude()(Probe.prototype, 'secret');
-  if (decoratedClassOf(Probe) && !('secret' in shownFieldsOf(new Probe(), {}))) return;
+  Typed(() => Probe)(Probe.prototype, 'inner');
+  const isSeen = TABLES.every((table) => table in declarations) && typedFieldsOf(Probe).includes('inner');
+  const read = inputInstanceOf(Probe, { secret: false, inner: {} }) as Probe;
+  if (isSeen && !read.secret && read.inner instanceof Probe && !('secret' in shownFieldsOf(read, {}))) return;
   throw new Error(
     '@Exclude() would have no effect on skills. Use class-transformer 0.5, and leave it out of any bundle',
   );
