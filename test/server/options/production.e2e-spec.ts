@@ -1,8 +1,8 @@
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { mistakesIn, moduleOptions } from '@a2a/server';
+import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { optionsFromEnvironment } from 'nest-a2a';
-import { withReplicas } from '../../support/fleet/backends.js';
 import { skill, startApp } from '../../support/app.js';
+import { withReplicas } from '../../support/fleet/backends.js';
 import { hasPostgres, LOOPBACK, RecordingWebhook, skipUnless, until } from '../../support/index.js';
 
 const SECRET = 'a throwaway secret for tests';
@@ -19,6 +19,14 @@ describe('in production', () => {
     const boot = startApp({ options: { database: { embedded: 'memory://' } } });
     await expect(boot).rejects.toThrow(/secret: is required in production.*A2A_SECRET.*false/);
     expect([SECRET, 'false', '', 'true'].map((secret) => mistakesWith(secret).length)).toEqual([0, 0, 1, 1]);
+  });
+
+  it('no secret is needed where nothing is signed or notified', () => {
+    jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });
+    const mistakes = [false, true].map((signCards) =>
+      mistakesIn(moduleOptions, { ...OPTIONS, push: false, signCards }),
+    );
+    expect(mistakes.map(({ length }) => length)).toEqual([0, 1]);
   });
 });
 

@@ -56,7 +56,7 @@ export class CardService {
 
   /** With `publicUrl`, the issuer is the URL that the card gives anyway. */
   private issuerExtensions({ id }: Agent): AgentExtension[] {
-    if (this.settings.publicUrl) return [];
+    if (this.settings.publicUrl || !this.settings.push.isEnabled) return [];
     const description = 'The iss claim in the signatures of push notifications';
     return [{ uri: ISSUER_EXTENSION, description, params: { issuer: issuerOf(id, this.settings) } }];
   }
@@ -77,7 +77,7 @@ export class CardService {
       supportedInterfaces: this.interfaces.of(agent, mountUrl),
       capabilities: {
         streaming: true,
-        pushNotifications: true,
+        pushNotifications: this.settings.push.isEnabled,
         extensions: extensions.length > 0 ? extensions : undefined,
         extendedAgentCard: this.hasExtendedCard(agent) || undefined,
       },

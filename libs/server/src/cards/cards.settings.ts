@@ -1,3 +1,3 @@
 import { sliceOfSettings } from '../options/slice.js';
 
-export class CardSettings extends sliceOfSettings('agent', 'bindings', 'publicUrl', 'signCards', 'versions') {}
+export class CardSettings extends sliceOfSettings('agent', 'bindings', 'publicUrl', 'push', 'signCards', 'versions') {}

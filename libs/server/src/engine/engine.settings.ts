@@ -2,6 +2,7 @@ import { sliceOfSettings } from '../options/slice.js';
 
 export class EngineSettings extends sliceOfSettings(
   'limits',
+  'push',
   'retention',
   'role',
   'shutdownGraceMs',

@@ -1,7 +1,10 @@
 import type { ProtocolVersion } from '@a2a/protocol';
 import type { A2aModuleOptions } from './interfaces/module-options.interface.js';
+import type { PushOptions } from './interfaces/push-options.interface.js';
 
-export type A2aEnvironmentOptions = Partial<Omit<A2aModuleOptions, 'agent' | 'agents'>>;
+export type A2aEnvironmentOptions = Partial<
+  Omit<A2aModuleOptions, 'agent' | 'agents' | 'push'> & { push: PushOptions }
+>;
 
 type Environment = Record<string, string | undefined>;
 

@@ -61,7 +61,10 @@ const fields = z.strictObject({
   keepAliveMs: timerMs.default(15_000),
   secret: secrets.optional(),
   signingKeys: signingKeys.default([]),
-  push: pushOptions.prefault({}),
+  push: z
+    .union([z.literal(false), pushOptions], 'must be false or an object')
+    .prefault({})
+    .transform((given) => ({ ...(given || pushOptions.parse({})), isEnabled: given !== false })),
   metrics: metricsOptions,
   logTasks: z.boolean().default(false),
   limits: limits.prefault({}),
@@ -75,12 +78,16 @@ export const moduleOptions = fields
       "'api' and 'worker' need a Postgres server that they share, and the embedded database serves one process. " +
       "Set `database` (DATABASE_URL), or use the role 'all'",
   })
-  .refine(({ secret }) => secret !== undefined || process.env.NODE_ENV !== 'production', {
-    path: ['secret'],
-    error:
-      "is required in production, to encrypt stored signing keys and callers' webhook credentials. " +
-      'Set it (A2A_SECRET) to 16 or more random characters, or to false to store them in the clear',
-  });
+  .refine(
+    ({ secret, push, signCards }) =>
+      secret !== undefined || !(push.isEnabled || signCards) || process.env.NODE_ENV !== 'production',
+    {
+      path: ['secret'],
+      error:
+        "is required in production, to encrypt stored signing keys and callers' webhook credentials. " +
+        'Set it (A2A_SECRET) to 16 or more random characters, or to false to store them in the clear',
+    },
+  );
 
 export type Agreement = Agree<Published<A2aModuleOptions>, Accepted<typeof moduleOptions>>;
 

@@ -41,9 +41,10 @@ export class WebhooksModule implements OnApplicationBootstrap, BeforeApplication
   ) {}
 
   onApplicationBootstrap(): void {
+    if (this.settings.secret) this.sealer.routine.start();
+    if (!this.settings.push.isEnabled) return;
     this.scheduler.start();
     if (this.settings.role !== 'api') this.sweeper.routine.start();
-    if (this.settings.secret) this.sealer.routine.start();
   }
 
   /** By now the engine has drained, so the last notifications of its tasks are on their way. */

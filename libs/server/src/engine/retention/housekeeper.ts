@@ -42,13 +42,14 @@ export class Housekeeper {
 
   private async tidy(): Promise<void> {
     const { endedMs, waitingMs, eventsMs } = this.settings.retention;
-    if (endedMs) await this.page(sql.DELETE_ENDED, endedMs);
+    const forWebhooks = [this.registry.ids, this.settings.push.isEnabled];
+    if (endedMs) await this.page(sql.DELETE_ENDED, endedMs, forWebhooks);
     const abandoned = waitingMs ? await this.page<TaskHead>(sql.FIND_ABANDONED, waitingMs) : [];
     await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
     for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
-    await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs);
+    await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs, forWebhooks);
     const queuePrefix = this.database.server.schema.of('a2a.');
-    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS), queuePrefix);
+    await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS), [queuePrefix]);
     if (this.database.server.kind === 'embedded') await this.vacuum();
   }
 
@@ -67,8 +68,8 @@ export class Housekeeper {
     if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
   }
 
-  private async page<Row>(statement: string, ageMs: number, scope: unknown = this.registry.ids): Promise<Row[]> {
-    const rows = await this.query<Row>(statement, ageMs, scope);
+  private async page<Row>(statement: string, ageMs: number, scope: unknown[] = [this.registry.ids]): Promise<Row[]> {
+    const rows = await this.query<Row>(statement, ageMs, ...scope);
     if (rows.length === sql.PAGE) this.routine.hurry();
     return rows;
   }

@@ -59,8 +59,8 @@ export interface A2aModuleOptions {
   secret?: string | string[] | false;
   /** Private keys, as PEM or JWK. The first of each kind signs, and all are published. @default [] (keys are generated) */
   signingKeys?: (string | Record<string, unknown>)[];
-  /** How notifications are delivered to callers' webhooks. @default {} */
-  push?: PushOptions;
+  /** How notifications are delivered to callers' webhooks, or `false` to take and notify none. @default {} */
+  push?: PushOptions | false;
   /** Prometheus metrics, which need prom-client. `true` serves them at /metrics. @default false */
   metrics?: boolean | MetricsOptions;
   /** Logs a line whenever a task is created, asks, is answered, is queued again or ends. @default false */

@@ -42,7 +42,9 @@ export class KeyStore {
   ) {}
 
   async open(): Promise<void> {
-    const { signingKeys, versions } = this.settings;
+    const { signingKeys, versions, push, signCards } = this.settings;
+    // With nothing to sign, no key is made.
+    if (!push.isEnabled && !signCards) return;
     for (const [index, given] of signingKeys.entries()) this.supplied.push(await suppliedKey(given, index));
     const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map(algorithmFor)]);
     this.storedAlgorithms = [...needed].filter((algorithm) => !this.suppliedFor(algorithm));

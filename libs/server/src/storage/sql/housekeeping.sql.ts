@@ -10,8 +10,11 @@ const IS_OWN = ofAgents('$2');
 /** The first half follows from the second, and lets an index find the rows. */
 const UNCHANGED_FOR_$1 = `t.status_at ${OLDER_THAN_$1} AND ${CHANGED_AT} ${OLDER_THAN_$1}`;
 
-/** No webhook of task `t` is still to be told of the given event. One that has given up can start from the whole Task. */
-const pushedUpTo = (seq: string): string => `NOT (t.pushed AND EXISTS (
+/**
+ * No webhook of task `t` is still to be told of the given event, as none is unless $3. One that has given
+ * up can start from the whole Task.
+ */
+const pushedUpTo = (seq: string): string => `NOT ($3::boolean AND t.pushed AND EXISTS (
         SELECT FROM a2a.webhook w WHERE w.task_key = t.key AND w.delivered_seq < ${seq} AND ${IS_OPEN} OFFSET 0
       ))`;
 

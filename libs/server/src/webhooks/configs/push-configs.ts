@@ -31,7 +31,7 @@ export class PushConfigs implements InlineWebhooks {
   ) {}
 
   async create(call: Call, config: Requests['createPushConfig']): Promise<PushConfig> {
-    const task = await this.access.head(call, config.taskId);
+    const task = await this.taskOf(call, config.taskId);
     await this.assertUsable(call, config, '');
     const webhook = this.webhookOf(call, task, config);
     await this.put(webhook);
@@ -55,11 +55,12 @@ export class PushConfigs implements InlineWebhooks {
   }
 
   async delete(call: Call, { taskId, id }: Requests['deletePushConfig']): Promise<object> {
-    await this.store.remove({ taskKey: (await this.access.head(call, taskId)).key, id });
+    await this.store.remove({ taskKey: (await this.taskOf(call, taskId)).key, id });
     return {};
   }
 
   async vet(call: Call, config: PushConfig, request: SendMessageRequest): Promise<InlineWebhook> {
+    this.assertEnabled();
     await this.assertUsable(call, config, INLINE);
     const taskId = request.message.taskId ?? request.chosenTaskId;
     const known = taskId && (await this.access.headIfAny(call, taskId));
@@ -69,6 +70,16 @@ export class PushConfigs implements InlineWebhooks {
       start: (task) => this.scheduler.wake(task.key),
       addTo: (task) => this.put(this.webhookOf(call, task, config)),
     };
+  }
+
+  private assertEnabled(): void {
+    if (!this.settings.push.isEnabled)
+      throw new A2aError('PUSH_NOTIFICATION_NOT_SUPPORTED', 'This agent sends no push notifications');
+  }
+
+  private taskOf(call: Call, taskId: string): Promise<TaskHead> {
+    this.assertEnabled();
+    return this.access.head(call, taskId);
   }
 
   private webhookOf(call: Call, task: TaskHead, config: PushConfig): Webhook {
@@ -109,7 +120,7 @@ export class PushConfigs implements InlineWebhooks {
   }
 
   private async webhooksOf(call: Call, taskId: string): Promise<Webhook[]> {
-    return this.store.ofTask((await this.access.head(call, taskId)).key);
+    return this.store.ofTask((await this.taskOf(call, taskId)).key);
   }
 
   /** Credentials are never read back: a task's id, which each of its receivers learns, may be all that guards them. */

@@ -67,6 +67,7 @@ export class DeliveryScheduler {
 
   /** Moves those of a task's webhooks that are behind. If this is lost, the sweep does it. */
   wake(taskKey: string): void {
+    if (!this.settings.push.isEnabled) return;
     void this.track(this.delivers ? this.claim(taskKey) : this.queues.add(QUEUE, { taskKey }, {}));
   }
 
