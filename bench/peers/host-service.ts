@@ -16,7 +16,12 @@ class HostController {
 
 async function agentModule(database: string): Promise<DynamicModule> {
   const { A2aModule } = await import('nest-a2a');
-  return A2aModule.forRoot({ agent: { name: 'Guest', description: 'An idle agent' }, auth: 'anonymous', database });
+  return A2aModule.forRoot({
+    agent: { name: 'Guest', description: 'An idle agent' },
+    auth: 'anonymous',
+    database,
+    secret: process.env.A2A_SECRET,
+  });
 }
 
 /** A service with routes of its own, and with the module added if it is given a database. */
