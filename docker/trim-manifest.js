@@ -13,6 +13,8 @@ const code = readdirSync('dist', { recursive: true })
 const imports = [...code.matchAll(/\b(?:from|import)[ (]['"]((?:@[^/'"]+\/)?[^/'"]+)/g)].map(([, name]) => name);
 const peers = Object.keys(manifest.peerDependencies).filter((name) => !manifest.peerDependenciesMeta?.[name]?.optional);
 const used = new Set([...imports, ...peers, ...LOADED_BY_NEST]);
+// The module needs it only in an app that uses it, and none of these does.
+used.delete('@nestjs/swagger');
 
 for (const [name, range] of Object.entries(devDependencies)) if (used.has(name)) manifest.dependencies[name] = range;
 writeFileSync('package.json', JSON.stringify(manifest, null, 2));

@@ -11,7 +11,7 @@ const HOST_SERVICE = 'dist/bench/peers/host-service.js';
 const WITHOUT = 'Without the module';
 
 export const host: Suite = async (stage, report) => {
-  report.section('In a host service');
+  report.section('In an existing service');
   const { env } = await stage.database();
   const [bare, added] = [await stage.program(HOST_SERVICE), await stage.program(HOST_SERVICE, env)];
   const [bareMb, addedMb] = (await Promise.all([bare, added].map(memoryOf))).map(({ rss }) => rss / 1e6);
@@ -28,7 +28,7 @@ export const host: Suite = async (stage, report) => {
 
   // A difference of 3% takes many rounds to see.
   const own = await compareRates({ bare: ordering(bare), added: ordering(added) }, { callers: 64, rounds: 15 });
-  report.ratio("The host's own POST route, 64 callers", 'per s', own.added, [WITHOUT, own.bare], { atLeast: 0.97 });
+  report.ratio("The service's own POST route, 64 callers", 'per s', own.added, [WITHOUT, own.bare], { atLeast: 0.97 });
 
   const adapters = await Promise.all([stage.agent(), stage.agent({ PROBE_ADAPTER: 'fastify' })]);
   const [express, fastify] = adapters.map((program) => echoing(new JsonRpcCaller(program)));

@@ -17,11 +17,11 @@ export class AppRoutes {
   ) {}
 
   assertClearOf(controllers: Type[]): void {
-    const hosts = this.declaredOutside(controllers);
+    const appRoutes = this.declaredOutside(controllers);
     for (const controller of controllers) {
       for (const own of routesOf(controller)) {
         const { regexp } = pathToRegexp(this.paths.served(own.path) || '/');
-        const taken = hosts.find(({ method, path }) => method === own.method && regexp.test(path));
+        const taken = appRoutes.find(({ method, path }) => method === own.method && regexp.test(path));
         if (!taken) continue;
         const binding = bindingOf(controller) ?? 'jsonRpc';
         const turnOff = binding === 'jsonRpc' ? '' : `, or set bindings.${binding} to false`;

@@ -68,9 +68,9 @@ export class HttpExchange {
   writeHead(status: number, headers: OutgoingHttpHeaders): ServerResponse {
     if (!('hijack' in this.response)) return this.outgoing.writeHead(status, headers);
     this.response.hijack();
-    const hosts = this.response.getHeaders();
-    const vary = [...new Set([hosts.vary ?? [], this.outgoing.getHeader('vary') ?? []].flat())].join(', ');
-    return this.outgoing.writeHead(status, { ...hosts, ...(vary && { vary }), ...headers });
+    const appHeaders = this.response.getHeaders();
+    const vary = [...new Set([appHeaders.vary ?? [], this.outgoing.getHeader('vary') ?? []].flat())].join(', ');
+    return this.outgoing.writeHead(status, { ...appHeaders, ...(vary && { vary }), ...headers });
   }
 
   sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {

@@ -91,7 +91,7 @@ async function probe(config: ConnectionConfig): Promise<{ isPooler: boolean; has
       `SELECT pg_backend_pid() AS pid, current_setting('DateStyle') AS "dateStyle"`,
     );
     // A pooler makes up the process id that it greets a client with.
-    const isPooler = rows[0].pid !== (client as { processID?: number }).processID;
+    const isPooler = rows[0].pid !== client.processID;
     return { isPooler, hasOtherDateStyle: !rows[0].dateStyle.startsWith('ISO') };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;

@@ -21,12 +21,13 @@ export function clientClassFor(schema: SchemaNames): ClientClass {
   return class extends pg.Client {
     constructor(config?: pg.ClientConfig) {
       // No option can turn a default off. They are read only here, so the app never sees them changed.
-      const hosts = { ...pg.defaults };
+      const appDefaults = { ...pg.defaults };
       Object.assign(pg.defaults, SESSION_DEFAULTS);
       try {
         super({ ...config, types: OWN_TYPES });
       } finally {
-        for (const name of Object.keys(SESSION_DEFAULTS)) Reflect.set(pg.defaults, name, Reflect.get(hosts, name));
+        for (const name of Object.keys(SESSION_DEFAULTS))
+          Reflect.set(pg.defaults, name, Reflect.get(appDefaults, name));
       }
     }
 
