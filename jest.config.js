@@ -1,16 +1,24 @@
+import { availableParallelism, totalmem } from 'node:os';
+
+const GIB = 2 ** 30;
+const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+// Many tests wait on real processes, so there are more workers than cores. A user's Postgres may allow few connections.
+const workers = process.env.TEST_DATABASE_URL ? 2 : Math.min(2 * availableParallelism(), memory / (2.5 * GIB), 6);
+
 export default {
   roots: ['<rootDir>/libs', '<rootDir>/apps', '<rootDir>/test'],
   testRegex: '[.-]spec\\.ts$',
   testTimeout: 60_000,
   maxConcurrency: 12,
-  // Many tests wait on real processes. Jest never frees ES modules, so a worker is replaced as it grows.
-  maxWorkers: 2,
+  maxWorkers: Math.max(2, Math.floor(workers)),
+  // Jest never frees ES modules, so a worker is replaced as it grows.
   workerIdleMemoryLimit: '900MB',
   // On a busy machine, a worker with nothing left open can take longer than the default to end.
   workerGracefulExitTimeout: 10_000,
   testSequencer: '<rootDir>/scripts/jest-sequencer.js',
   globalSetup: '<rootDir>/dist/test/support/global-setup.js',
   globalTeardown: '<rootDir>/dist/test/support/global-teardown.js',
+  setupFiles: ['<rootDir>/test/support/worker-setup.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^(\\.{1,2}/.*)\\.js$': '$1',

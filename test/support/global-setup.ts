@@ -23,7 +23,7 @@ export default async function startServices(): Promise<void> {
 
 async function shareCluster(): Promise<void> {
   // This cluster is never crashed, so it can do without the disk's guarantees.
-  const cluster = await PostgresCluster.create({ fsync: 'off', full_page_writes: 'off', max_connections: '400' });
+  const cluster = await PostgresCluster.create({ fsync: 'off', full_page_writes: 'off', max_connections: '600' });
   process.env.TEST_DATABASE_URL = cluster.url;
   cleanUp = () => (delete process.env.TEST_DATABASE_URL, cluster.remove());
 }

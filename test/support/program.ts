@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Child } from './child.js';
 import { freePort, LOOPBACK } from './loopback.js';
+import { NODE_FLAGS } from './node-flags.js';
 
 export const PROBE = 'dist/test/probe/main.js';
 export const SAMPLE_AGENT = 'dist/apps/sample-agent/src/main.js';
@@ -17,7 +18,7 @@ export class Program extends Child {
     private readonly env: Environment,
   ) {
     const { PATH, HOME, TMPDIR, TEST_ADAPTER } = process.env;
-    super(process.execPath, [resolve(script)], {
+    super(process.execPath, [...NODE_FLAGS, resolve(script)], {
       env: { PATH, HOME, TMPDIR, PROBE_ADAPTER: TEST_ADAPTER, NO_COLOR: '1', ...env, PORT: `${port}` },
     });
     this.url = `http://${LOOPBACK}:${port}`;

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { resolve } from 'node:path';
 import { until, type Environment } from '../../support/index.js';
+import { NODE_FLAGS } from '../../support/node-flags.js';
 
 export const BINARY = resolve('dist/apps/cli/src/main.js');
 
@@ -26,7 +27,7 @@ export class Cli {
 
   constructor(args: string[], { env, cwd, binary = BINARY }: CliOptions = {}) {
     const { PATH, HOME, TMPDIR } = process.env;
-    this.process = spawn(process.execPath, [binary, ...args], {
+    this.process = spawn(process.execPath, [...NODE_FLAGS, binary, ...args], {
       cwd,
       env: { PATH, HOME, TMPDIR, NO_COLOR: '1', ...env },
     });

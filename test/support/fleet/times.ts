@@ -10,7 +10,7 @@ export interface Times extends Partial<LivenessTimes> {
 export const NEVER_MS = 3_600_000;
 
 /** Finds a killed process at once. A slow one still holds its lock, so a busy machine cannot make it seem dead. */
-export const QUICK_TO_SEE_KILLS: Times = { heartbeatMs: 100, shortestSilenceMs: 300 };
+export const QUICK_TO_SEE_KILLS: Times = { heartbeatMs: 200, shortestSilenceMs: 500 };
 
 /** The environment in which the trouble agent keeps these times, and the real ones for the rest. */
 export function withTimes(times: Times): Environment {

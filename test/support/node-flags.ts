@@ -1,0 +1,5 @@
+/**
+ * For the programs that tests start, which end before V8's optimising compilers have paid for themselves. The benchmarks
+ * and `npm run chaos` start theirs as a user would.
+ */
+export const NODE_FLAGS = process.env.JEST_WORKER_ID ? ['--liftoff-only', '--max-opt=1'] : [];
