@@ -164,7 +164,8 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
 
   it.concurrent('keep to their rate limit', async () => {
     let runs = 0;
-    const [counted, queue] = [script(() => void runs++), queueOf('rationed')];
+    const counted = script(() => (runs++, 'done'));
+    const queue = queueOf('rationed');
     await Promise.all(Array.from({ length: 6 }, () => agent.rpc.start(counted, { skill: 'rationed' })));
     await until(async () => runs >= 2 && (await queue.getRateLimitTtl(2)) > 0 && (await queue.getWaitingCount()) === 4);
     expect(runs).toBe(2);
