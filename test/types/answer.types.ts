@@ -18,6 +18,8 @@ export function bySchema(task: TaskContext<{ total: number }, typeof Decision>, 
   task.inputRequired('Approve?', Decision);
   // @ts-expect-error: the answer would not have the type that is declared
   task.inputRequired('How many?', z.number());
+  // @ts-expect-error: the answer could come without that data
+  task.inputRequired('Approve?');
   return client.delegate(task, 'ask', 'Hello');
 }
 

@@ -153,7 +153,7 @@ describe('the shipped declarations', () => {
       BindingOptions: server.bindings,
       DatabaseConnectionOptions: server.database,
       LimitOptions: server.limits,
-      PushOptions: server.push,
+      PushOptions: { ...server.push, isEnabled: undefined },
       RetentionOptions: server.retention,
       LlmSkillOptions: skill,
       MemoryOptions: skill.memory,

@@ -14,7 +14,7 @@ const REST_PER_WORK = 10;
 
 const actionsTaken = signal(0);
 
-/** The caller's credentials go along, for the host's guards and for a check that looks at them. */
+/** The caller's credentials go along, for the app's guards and for a check that looks at them. */
 function request<T>(path: string, init: RequestInit): Promise<T> {
   const token = operatorToken.value ? { [OPERATOR_TOKEN_HEADER]: operatorToken.value } : undefined;
   return getJson(OPERATOR_API + path, { ...init, headers: { ...credentialHeaders(), ...token } });

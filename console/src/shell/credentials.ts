@@ -1,13 +1,13 @@
 import { computed, signal } from '@preact/signals';
 import type { SecurityScheme } from '../protocol.js';
 
-// Both stay in memory: storage would share them with every other page of the host's origin.
+// Both stay in memory: storage would share them with every other page of the app's origin.
 export const callerSecret = signal('');
 export const operatorToken = signal('');
 
 export const isAsking = signal(false);
 
-/** What the card asks for. Without one a host's guard may still want a bearer token. */
+/** What the card asks for. Without one a guard of the app's may still want a bearer token. */
 export const scheme = signal<SecurityScheme | undefined>(undefined);
 
 export interface Presentation {

@@ -2,7 +2,7 @@ import { SETUP_ELEMENT_ID, type PageSetup } from '../../../libs/server/src/conso
 
 export const setup = JSON.parse(document.getElementById(SETUP_ELEMENT_ID)!.textContent) as PageSetup;
 
-/** Taken from the page's own address, which has any prefix that the host or a proxy adds. */
+/** Taken from the page's own address, which has any prefix that the app or a proxy adds. */
 const mount = location.origin + location.pathname.replace(/\/console\/*$/i, '');
 
 export const OPERATOR_API = `${mount}/console/api`;

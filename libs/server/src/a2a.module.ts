@@ -39,6 +39,9 @@ export class A2aModule extends ConfigurableModuleClass {
 
   /** The same, with options from `useFactory`, `useClass` or `useExisting`. */
   static override forRootAsync(options: A2aModuleAsyncOptions): DynamicModule {
+    if (!options.useFactory && !options.useClass && !options.useExisting) {
+      throw new TypeError('A2aModule.forRootAsync() needs useFactory, useClass or useExisting');
+    }
     const { providers = [], ...module } = super.forRootAsync(options);
     const controllers = [...BINDING_CONTROLLERS, OperatorController].map(ownCopyOf);
     const shared = [settings, { provide: CONTROLLERS, useValue: controllers }];

@@ -27,7 +27,7 @@ export type { Caller, Identity } from './options/caller.js';
 export { migrate } from './storage/database/migrate.js';
 export { A2aHealthController } from './health/a2a-health.controller.js';
 export { A2aHealthIndicator } from './health/a2a.health.js';
-export { A2aService } from './service/a2a.service.js';
+export { A2aService, type TaskClientOptions } from './service/a2a.service.js';
 export type { SkillQueueOptions } from './service/skill-queues.js';
 export type { AnswerOptions, FollowOptions, SendOptions, TaskClient } from './service/task-client.js';
 export type { TaskEvent, TaskEventListener } from './engine/events/task-event.js';

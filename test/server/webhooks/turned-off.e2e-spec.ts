@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { TaskState, type A2aModuleOptions, type AgentCard } from 'nest-a2a';
+import { A2aService, TaskState, type A2aModuleOptions, type AgentCard } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { createStorage, LOOPBACK, message, RecordingWebhook, until, type TestStorage } from '../../support/index.js';
 
@@ -39,6 +39,12 @@ describe('push: false', () => {
       pushNotifications: false,
     });
     // The one that signed earlier. With webhooks on, asking would also make the one for 0.1.
+    expect(await read('jwks')).toMatchObject({ keys: [{ alg: 'ES256' }] });
+  });
+
+  it('leaves alone the keys that other services sign with', async () => {
+    const rotation = agent.app.get(A2aService).rotateSigningKeys({ leadMs: 0, overlapMs: 0 });
+    await expect(rotation).rejects.toThrow('there are no keys to rotate');
     expect(await read('jwks')).toMatchObject({ keys: [{ alg: 'ES256' }] });
   });
 

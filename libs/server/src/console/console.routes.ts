@@ -31,7 +31,7 @@ export class ConsoleRoutes {
 
   private setup(): PageSetup {
     const check = this.settings.console?.operator;
-    return { agents: [...this.registry.agents.keys()], operator: check && ('tokens' in check ? 'token' : 'host') };
+    return { agents: [...this.registry.agents.keys()], operator: check && ('tokens' in check ? 'token' : 'function') };
   }
 }
 

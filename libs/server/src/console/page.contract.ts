@@ -5,7 +5,7 @@ export interface PageSetup {
   /** The default agent's id comes first. */
   agents: string[];
   /** How operators are recognised. Absent when there is no operator's API. */
-  operator?: 'token' | 'host';
+  operator?: 'token' | 'function';
 }
 
 export const SETUP_ELEMENT_ID = 'setup';

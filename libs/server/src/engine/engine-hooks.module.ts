@@ -1,4 +1,4 @@
-import { Module, type OnApplicationBootstrap, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Module, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import { startLastAndStopFirst } from '../nest/module-order.js';
 import { Engine } from './engine.js';
@@ -6,7 +6,7 @@ import { EngineModule } from './engine.module.js';
 
 /** Skills use the application's providers, so the engine starts after all of those and drains before any of them stops. */
 @Module({ imports: [EngineModule] })
-export class EngineHooksModule implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
+export class EngineHooksModule implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly engine: Engine,
     modules: ModulesContainer,
@@ -14,11 +14,9 @@ export class EngineHooksModule implements OnModuleInit, OnApplicationBootstrap, 
     startLastAndStopFirst(EngineHooksModule, modules);
   }
 
-  onModuleInit(): Promise<void> {
-    return this.engine.ready();
-  }
-
-  onApplicationBootstrap(): void {
+  /** Workers start here, since a bootstrap hook of the application's may wait for a durable task. */
+  async onModuleInit(): Promise<void> {
+    await this.engine.ready();
     this.engine.start();
   }
 

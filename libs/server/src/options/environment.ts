@@ -2,9 +2,10 @@ import type { ProtocolVersion } from '@a2a/protocol';
 import type { A2aModuleOptions } from './interfaces/module-options.interface.js';
 import type { PushOptions } from './interfaces/push-options.interface.js';
 
-export type A2aEnvironmentOptions = Partial<
-  Omit<A2aModuleOptions, 'agent' | 'agents' | 'push'> & { push: PushOptions }
->;
+export interface A2aEnvironmentOptions extends Partial<Omit<A2aModuleOptions, 'agent' | 'agents'>> {
+  /** How webhooks are delivered. No variable turns them off. @default the module's own */
+  push?: PushOptions;
+}
 
 type Environment = Record<string, string | undefined>;
 

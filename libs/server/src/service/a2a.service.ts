@@ -15,8 +15,8 @@ import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js'
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
 import { TaskClient, type ClientBackend } from './task-client.js';
 
-export interface ClientOptions {
-  /** The id of the agent, where it is not the default one. */
+export interface TaskClientOptions {
+  /** The id of the agent. @default the one that `forRoot()` declares */
   agent?: string;
 }
 
@@ -48,12 +48,12 @@ export class A2aService {
   }
 
   /** Acts as a caller, and so sees only that caller's tasks. A skill's `task.caller` stays of the kind that it is. */
-  as(caller: string | Identity | Caller, options?: ClientOptions): TaskClient {
+  as(caller: string | Identity | Caller, options?: TaskClientOptions): TaskClient {
     return this.clientFor({ ...named(caller), kind: kindOf(caller) }, options);
   }
 
   /** Acts as the application, which sees every task. A skill finds `actor` in `task.answer.from`. */
-  asHost(actor: string | Identity = 'host', options?: ClientOptions): TaskClient {
+  asHost(actor: string | Identity = 'host', options?: TaskClientOptions): TaskClient {
     return this.clientFor({ ...named(actor), kind: 'host' }, options);
   }
 
@@ -86,7 +86,7 @@ export class A2aService {
     await this.keys.rotate(options);
   }
 
-  private clientFor(caller: Caller, { agent: id }: ClientOptions = {}): TaskClient {
+  private clientFor(caller: Caller, { agent: id }: TaskClientOptions = {}): TaskClient {
     const agent = id === undefined ? this.registry.defaultAgent : this.registry.agents.get(id);
     if (!agent) throw new Error(`There is no agent with the id "${id}"`);
     return new TaskClient(this.backend, { agent, caller, version: '1.0' });

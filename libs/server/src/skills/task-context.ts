@@ -56,6 +56,11 @@ export class TurnEnding {
   ) {}
 }
 
+/** A skill that types its answers by a schema must ask with it, or an answer could come without that data. */
+type Asking<Asked extends Schema> = Schema extends Asked
+  ? [schema?: Schema, options?: WaitOptions]
+  : [schema: Asked, options?: WaitOptions];
+
 /**
  * A skill's view of its task. The methods that add output resolve at once, unless the skill is far ahead of the
  * database, and reject with the signal's reason once the run is over.
@@ -111,7 +116,7 @@ export abstract class TaskContext<State extends object = Record<string, unknown>
   /** Waits for work that is done elsewhere, and lends the worker's slot to other tasks meanwhile. */
   abstract idle<Result>(work: Promise<Result>): Promise<Result>;
 
-  abstract inputRequired(question: Content, schema?: Asked, options?: WaitOptions): TurnEnding;
+  abstract inputRequired(question: Content, ...asking: Asking<Asked>): TurnEnding;
   abstract authRequired(instructions: Content, options?: WaitOptions): TurnEnding;
   /** Completes the task with a status message. */
   abstract complete(message?: Content): TurnEnding;

@@ -4,6 +4,7 @@ import { Database } from '../storage/database/database.js';
 import { isKey } from '../storage/keys.js';
 import { ofAgents } from '../storage/sql/scope.sql.js';
 import { DeliveryScheduler } from './delivery/delivery.scheduler.js';
+import { WebhookSettings } from './webhooks.settings.js';
 import { WebhookStore } from './webhook.store.js';
 
 /** Where one push config stands. */
@@ -66,6 +67,7 @@ const FIND_DELIVERY = `
 export class WebhookDeliveries {
   /** @internal */
   constructor(
+    private readonly settings: WebhookSettings,
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly store: WebhookStore,
@@ -78,9 +80,9 @@ export class WebhookDeliveries {
     return this.database.orm((orm) => orm.query(listDeliveries(state), values));
   }
 
-  /** False if there is no such delivery, or if it is not failing. */
+  /** False if there is no such delivery, if it is not failing, or if webhooks are off. */
   async retry(id: string): Promise<boolean> {
-    if (!isKey(id)) return false;
+    if (!this.settings.push.isEnabled || !isKey(id)) return false;
     const own = await this.database.orm((orm) => orm.query<unknown[]>(FIND_DELIVERY, [id, this.registry.ids]));
     const taskKey = own.length > 0 ? await this.store.revive(id) : undefined;
     if (taskKey) this.scheduler.wake(taskKey);

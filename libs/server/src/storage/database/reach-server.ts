@@ -56,12 +56,15 @@ export async function reachServer(settings: DatabaseSettings, appDataSources: Da
   return { ...server, kind: 'pooled', directConfig };
 }
 
-function chosenConfig({ url, dataSource, embedded }: DatabaseSettings, hosts: DataSource[]): PoolConfig | undefined {
+function chosenConfig(
+  { url, dataSource, embedded }: DatabaseSettings,
+  appSources: DataSource[],
+): PoolConfig | undefined {
   if (url) return { connectionString: url };
-  if (dataSource) return configOf(dataSource === 'host' ? onlyPostgres(hosts) : dataSource);
+  if (dataSource) return configOf(dataSource === 'host' ? onlyPostgres(appSources) : dataSource);
   if (embedded) return undefined;
   if (process.env.NODE_ENV === 'production') throw new Error(`No database is chosen in production. ${CHOICES}`);
-  if (hosts.length > 0) throw new Error(`No database is chosen, and the application has a DataSource. ${CHOICES}`);
+  if (appSources.length > 0) throw new Error(`No database is chosen, and the application has a DataSource. ${CHOICES}`);
   return undefined;
 }
 

@@ -34,7 +34,7 @@ export class WebhookEntity {
   /** Set when delivery has given up. A turn that ends after this event earns one more attempt. */
   @Column('integer', { name: 'stopped_seq', nullable: true }) stoppedSeq!: number | null;
 
-  /** The fence: raised whenever a process takes the cursor. */
+  /** The fence: raised whenever a process claims the webhook. */
   @Column('integer') epoch!: number;
   @Column('integer', { name: 'process_id', nullable: true }) processId!: number | null;
 }

@@ -41,10 +41,13 @@ export class KeyStore {
     private readonly box: SecretBox,
   ) {}
 
+  private get signsAnything(): boolean {
+    return this.settings.push.isEnabled || this.settings.signCards;
+  }
+
   async open(): Promise<void> {
-    const { signingKeys, versions, push, signCards } = this.settings;
-    // With nothing to sign, no key is made.
-    if (!push.isEnabled && !signCards) return;
+    if (!this.signsAnything) return;
+    const { signingKeys, versions } = this.settings;
     for (const [index, given] of signingKeys.entries()) this.supplied.push(await suppliedKey(given, index));
     const needed = new Set<SigningAlgorithm>(['ES256', ...versions.map(algorithmFor)]);
     this.storedAlgorithms = [...needed].filter((algorithm) => !this.suppliedFor(algorithm));
@@ -77,6 +80,7 @@ export class KeyStore {
 
   async rotate({ leadMs = 600_000, overlapMs = 86_400_000 }: RotationOptions = {}): Promise<void> {
     if (!(leadMs >= 0 && overlapMs >= 0)) throw new RangeError('leadMs and overlapMs must not be negative');
+    if (!this.signsAnything) throw new Error('With `push: false` and no `signCards`, there are no keys to rotate');
     if (this.suppliedFor('ES256')) throw new Error('Keys from the `signingKeys` option are rotated by changing it');
     await this.publications.add();
     const keys = await Promise.all(this.storedAlgorithms.map((algorithm) => SigningKey.generate(algorithm)));

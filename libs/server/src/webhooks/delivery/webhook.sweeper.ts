@@ -20,7 +20,7 @@ interface Found {
   endsPage: boolean;
 }
 
-/** Finds the cursors that Postgres says should be moving and are not. A round reads one page of the open ones. */
+/** Finds the webhooks that Postgres says should be moving and are not. A round reads one page of the open ones. */
 @Injectable()
 export class WebhookSweeper {
   readonly routine: Routine;
