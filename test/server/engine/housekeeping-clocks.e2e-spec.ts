@@ -3,6 +3,7 @@ import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { A2aService } from 'nest-a2a';
 import { Housekeeper } from '../../../libs/server/src/engine/retention/housekeeper.js';
 import { skill } from '../../support/app.js';
+import { moveClock } from '../../support/clock.js';
 import { hasPostgres, skipUnless } from '../../support/index.js';
 import { withReplicas } from '../../support/fleet/backends.js';
 
@@ -13,20 +14,6 @@ const providers = [
   skill('ask', (_text, task) => task.inputRequired('And?')),
   skill('job', (text) => text, { durable: true }),
 ];
-
-/** Moves this process's wall clock, and no timer. */
-function moveClock(ms: number) {
-  const others = ['hrtime', 'nextTick', 'performance', 'queueMicrotask'] as const;
-  const timers = [
-    'setImmediate',
-    'clearImmediate',
-    'setInterval',
-    'clearInterval',
-    'setTimeout',
-    'clearTimeout',
-  ] as const;
-  jest.useFakeTimers({ now: Date.now() + ms, advanceTimers: true, doNotFake: [...others, ...timers] });
-}
 
 afterEach(() => void jest.useRealTimers());
 

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { logs, skill, startApp, type TestApp } from '../../support/app.js';
+import { moveClock } from '../../support/clock.js';
 import {
   createDatabase,
   gate,
@@ -188,21 +189,7 @@ skipUnless(hasPostgres, describe)('on Postgres', () => {
   });
 
   describe.each([60_000, -60_000])("with the process's clock %i ms off the database's", (offsetMs) => {
-    beforeEach(() => {
-      const doNotFake = [
-        'hrtime',
-        'nextTick',
-        'performance',
-        'queueMicrotask',
-        'setImmediate',
-        'clearImmediate',
-        'setInterval',
-        'clearInterval',
-        'setTimeout',
-        'clearTimeout',
-      ] as const;
-      jest.useFakeTimers({ now: Date.now() + offsetMs, advanceTimers: true, doNotFake: [...doNotFake] });
-    });
+    beforeEach(() => moveClock(offsetMs));
 
     it('a task has all of its time limit', async () => {
       expect((await agent.rpc.send('in time', { skill: 'job' })).status.state).toBe(TaskState.Completed);
