@@ -1,7 +1,6 @@
 import {
   A2aError,
   stateName,
-  TaskFold,
   TaskState,
   withHistoryLength,
   type GetTaskRequest,
@@ -18,6 +17,7 @@ import { TaskWriter } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
 import { TaskRunner } from '../runs/task.runner.js';
 import { statusNow } from '../status.js';
+import { taskAtEndOf } from '../streams/task-at-end.js';
 import type { TaskStream } from '../streams/task-stream.js';
 import { TaskStreams, type SubscribeOptions } from '../streams/task-streams.js';
 import { TaskAccess } from '../task-access.js';
@@ -138,15 +138,4 @@ function mayGetMessage({ message, chosenTaskId }: SendMessageRequest): boolean {
 function closingWith(call: Call, stream: TaskStream): TaskStream {
   call.onHangUp?.(() => stream.close());
   return stream;
-}
-
-async function taskAtEndOf(stream: TaskStream): Promise<Task> {
-  try {
-    const [opening] = (await stream.next())!;
-    const fold = new TaskFold(opening.event.task!);
-    for (let batch; (batch = await stream.next());) for (const { event } of batch) fold.applyEvent(event);
-    return fold.task;
-  } finally {
-    stream.close();
-  }
 }
