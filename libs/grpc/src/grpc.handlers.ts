@@ -3,6 +3,8 @@ import {
   callerErrorOf,
   drained,
   extensionsIn,
+  ownerOf,
+  releaseAll,
   RecordedResponse,
   type OwnPortBinding,
   type Reply,
@@ -45,7 +47,8 @@ export class GrpcHandlers {
     try {
       const { stream } = (await this.dispatch(method, call)) as StreamReply;
       for await (const batch of stream) {
-        for (const { event } of batch) if (!call.write(method.encode(event))) await drained(call);
+        for (const { event } of batch)
+          if (!call.write(method.encode(event))) await drained(call, this.engine.settings.limits.stallMs);
       }
       call.end();
     } catch (error) {
@@ -57,6 +60,9 @@ export class GrpcHandlers {
     const params = method.decode(call.request);
     const request = new GrpcRequest(call, this.engine.endpointOf(params.tenant), params);
     const { caller, native } = await this.engine.gate.admit(request, new RecordedResponse());
+    const holds = this.engine.memory.admit(ownerOf(caller), this.engine.memory.costOf(call.request.length));
+    if (call.cancelled) setImmediate(releaseAll, holds);
+    else call.on('cancelled', () => releaseAll(holds));
     const { 'a2a-version': version, 'a2a-extensions': extensions } = request.headers;
     // The service's name holds its version, so a call that names none cannot be mistaken.
     const dialect = version ? dialectFor(version, ['1.0']) : DIALECTS['1.0'];
@@ -65,6 +71,7 @@ export class GrpcHandlers {
       {
         caller,
         native,
+        ...holds,
         servesAllAgents: true,
         extensions: extensionsIn(extensions),
         publicUrl: () => this.engine.mountUrl(request.hostname),

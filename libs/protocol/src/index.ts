@@ -8,7 +8,15 @@ export { ERROR_CODES, errorDetailsOf } from './error-codes.js';
 export { A2aError, type A2aErrorDetails, type A2aErrorReason, type FieldViolation } from './errors.js';
 export { ArtifactFold, isWithdrawal, TaskFold, withdrawalOf, withHistoryLength } from './fold.js';
 export { inexactNumberIn } from './inexact-numbers.js';
-export { isDeeperThan, isJsonObject, parseJson, parseJsonText, type JsonObject } from './json.js';
+export {
+  countJsonValues,
+  isDeeperThan,
+  isJsonObject,
+  jsonTextOf,
+  parseJson,
+  parseJsonText,
+  type JsonObject,
+} from './json.js';
 export { acceptsMediaType, essenceOf, mediaTypeOf } from './media-type.js';
 export * from './model/card.js';
 export * from './model/event.js';

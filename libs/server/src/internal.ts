@@ -1,12 +1,14 @@
 // What the other libraries of this package, and its CLI, use of the server. It is no public entry point.
 export { AgentRegistry } from './agents/agent.registry.js';
-export { callerOf } from './auth/caller.js';
+export { callerOf, ownerOf } from './auth/caller.js';
 export { BindingSettings } from './bindings/bindings.settings.js';
 export { callerErrorOf } from './bindings/caller-error.js';
 export type { Reply, StreamReply } from './bindings/dispatcher.js';
-export { drained } from './bindings/http/drained.js';
 export { OwnPortBinding } from './bindings/own-port-binding.js';
+export { releaseAll, UNIDENTIFIED, type RequestHolds } from './bindings/request-memory.js';
 export { extensionsIn } from './bindings/service-parameters.js';
+export { drained, StallWatch, timeToRead } from './bindings/stalls.js';
+export type { Hold } from './concurrency/hold.js';
 export { succeedsWithin } from './concurrency/within.js';
 export { Engine } from './engine/engine.js';
 export { EngineSettings } from './engine/engine.settings.js';
@@ -27,6 +29,7 @@ export { type CompiledSchema, type Verdict } from './skills/input/compiled-schem
 export { serializerOptionsOn } from './skills/serializer-options.js';
 export { publicMessageOf } from './skills/skill.error.js';
 export { skillOptions } from './skills/skill.options.js';
+export { MemoryBudget } from './storage/memory/memory-budget.js';
 export { StorageSettings } from './storage/storage.settings.js';
 export { labelOf } from './storage/tasks/task-label.js';
 export { TaskReader } from './storage/tasks/task.reader.js';

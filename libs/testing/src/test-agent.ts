@@ -8,6 +8,7 @@ import {
   Engine,
   EngineSettings,
   StorageSettings,
+  MemoryBudget,
   TaskService,
   WebhookSettings,
 } from '@a2a/server';
@@ -85,7 +86,11 @@ export class TestAgent {
     const agent = this.app.get(AgentRegistry).select(undefined, this.options.agent);
     const caller = { ...callerOf({ id: 'host' }), kind: 'host' as const };
     const tasks = this.app.get(TaskService);
-    const stream = await tasks.subscribe({ agent, caller, version: '1.0', lastEventId: '1' }, { id: taskId });
+    const stream = await this.app
+      .get(MemoryBudget)
+      .lend('host', {}, (memory) =>
+        tasks.subscribe({ agent, caller, version: '1.0', memory, lastEventId: '1' }, { id: taskId }),
+      );
     const events: StreamResponse[] = [];
     for await (const batch of stream) events.push(...batch.map(({ event }) => asJson(event)));
     return events;

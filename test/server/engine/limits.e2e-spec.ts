@@ -108,9 +108,9 @@ describe('limits that the options set', () => {
     expect((await agent.rpc.send('yes', { taskId: hoard.id })).status.state).toBe(TaskState.InputRequired);
   });
 
-  it('run as many tasks as allowed, ask further callers to retry, and still serve reads', async () => {
+  it("run a caller's share of the tasks, ask it to retry further ones, and still serve reads", async () => {
     release = gate();
-    const running = await Promise.all(Array.from({ length: 20 }, () => agent.rpc.start('go', { skill: 'wait' })));
+    const running = await Promise.all(Array.from({ length: 18 }, () => agent.rpc.start('go', { skill: 'wait' })));
     const response = await agent.rpc.request('SendMessage', message('hi'));
     expect([response.status, response.headers.get('retry-after')]).toEqual([503, '1']);
     expect(await response.text()).toContain('limit of 20 tasks');

@@ -32,6 +32,12 @@ export class Authenticator implements OnModuleInit {
     return this.method.identify(context);
   }
 
+  /** Whether `identify` needs only a request's headers, and none of the app's own code. */
+  get isBuiltIn(): boolean {
+    const { auth } = this.settings;
+    return auth === 'anonymous' || (typeof auth !== 'function' && !('guards' in auth));
+  }
+
   private async chosenMethod(): Promise<AuthMethod> {
     const { auth } = this.settings;
     if (auth === 'anonymous') return { identify: () => ANONYMOUS };

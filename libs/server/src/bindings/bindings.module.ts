@@ -11,6 +11,7 @@ import { Dispatcher } from './dispatcher.js';
 import { EventsController } from './events/events.controller.js';
 import { AgentPaths } from './http/agent-paths.js';
 import { AppRoutes } from './http/app-routes.js';
+import { BodyReader } from './http/body.reader.js';
 import { CardRoutes } from './http/card.routes.js';
 import { HttpGate } from './http/http-gate.js';
 import { HttpMount } from './http/http-mount.js';
@@ -22,6 +23,7 @@ import { JsonRpcController } from './json-rpc/json-rpc.controller.js';
 import { JsonRpcDispatcher } from './json-rpc/json-rpc.dispatcher.js';
 import { Operations } from './operations.js';
 import { OwnPortBinding } from './own-port-binding.js';
+import { RequestMemory } from './request-memory.js';
 import { RestController } from './rest/rest.controller.js';
 import { WebSocketController } from './websocket/websocket.controller.js';
 import { WebSocketGateway } from './websocket/websocket.gateway.js';
@@ -36,10 +38,11 @@ const SHARED = [
   HttpPaths,
   JsonRpcDispatcher,
   OwnPortBinding,
+  RequestMemory,
   SseGateway,
   WebSocketGateway,
 ];
-const OWN = [AgentPaths, AppRoutes, CardRoutes, DetachedGate, HttpMount, JwksRoutes, Operations];
+const OWN = [AgentPaths, AppRoutes, BodyReader, CardRoutes, DetachedGate, HttpMount, JwksRoutes, Operations];
 
 /** Frames requests and replies: JSON-RPC, REST, server-sent events and WebSockets. */
 @Module({

@@ -79,7 +79,8 @@ export class Dispatcher {
       native: origin.native,
       agent: '',
     };
-    return this.activities.run(activity, () => this.answer(request, origin, activity));
+    const reply = origin.memory.during(this.activities.run(activity, () => this.answer(request, origin, activity)));
+    return origin.requestMemory?.during(reply) ?? reply;
   }
 
   private async answer(

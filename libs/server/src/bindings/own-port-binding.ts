@@ -7,6 +7,7 @@ import { BindingSettings } from './bindings.settings.js';
 import { DetachedGate } from './detached-gate.js';
 import { Dispatcher } from './dispatcher.js';
 import { HttpPaths, joinPath } from './http/http-paths.js';
+import { RequestMemory } from './request-memory.js';
 
 /** What a binding that listens on a port of its own, from a module of its own, needs of the engine. */
 @Injectable()
@@ -15,6 +16,7 @@ export class OwnPortBinding {
     readonly settings: BindingSettings,
     readonly gate: DetachedGate,
     readonly dispatcher: Dispatcher,
+    readonly memory: RequestMemory,
     readonly interfaces: AgentInterfaces,
     private readonly paths: HttpPaths,
     private readonly adapterHost: HttpAdapterHost,

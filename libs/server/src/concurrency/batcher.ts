@@ -10,8 +10,14 @@ export interface BatchRules<Item, Result> {
   blamesItem?(error: unknown): boolean;
 }
 
+export interface Backlog {
+  size: number;
+  ageMs: number;
+}
+
 interface Entry<Item, Result> {
   item: Item;
+  addedAt: number;
   resolve: (result: Result) => void;
   reject: (error: unknown) => void;
 }
@@ -26,13 +32,20 @@ const ALONE_AT_ONCE = 2;
 export class Batcher<Item, Result> {
   private readonly waiting: Entry<Item, Result>[] = [];
   private readonly alone = new Slots(ALONE_AT_ONCE);
+  private inFlight: Entry<Item, Result>[] = [];
   private busy = false;
 
   constructor(private readonly rules: BatchRules<Item, Result>) {}
 
+  /** How many items have no result yet, and how long the first of them has waited. Those that go alone are left out. */
+  get backlog(): Backlog {
+    const { addedAt } = this.inFlight[0] ?? this.waiting[0] ?? {};
+    return { size: this.inFlight.length + this.waiting.length, ageMs: addedAt ? performance.now() - addedAt : 0 };
+  }
+
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ item, resolve, reject });
+      this.waiting.push({ item, addedAt: performance.now(), resolve, reject });
       if (!this.busy) detached(() => this.schedule());
     });
   }
@@ -49,8 +62,9 @@ export class Batcher<Item, Result> {
 
   /** Runs after the event loop's I/O phase, so that requests which arrived together leave together. */
   private schedule(): void {
+    this.inFlight = [];
     this.busy = this.waiting.length > 0;
-    if (this.busy) setImmediate(() => void this.run(this.take()).then(() => this.schedule()));
+    if (this.busy) setImmediate(() => void this.run((this.inFlight = this.take())).then(() => this.schedule()));
   }
 
   private take(): Entry<Item, Result>[] {

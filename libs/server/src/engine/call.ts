@@ -1,5 +1,6 @@
 import type { Part, ProtocolVersion } from '@a2a/protocol';
 import type { Agent } from '../agents/agent.js';
+import type { Hold } from '../concurrency/hold.js';
 import type { Caller } from '../options/caller.js';
 import type { NativeExchange } from '../skills/enhancers/skill-request.js';
 import type { TaskHead } from '../storage/tasks/task-record.js';
@@ -9,6 +10,12 @@ export interface Call {
   agent: Agent;
   caller: Caller;
   version: ProtocolVersion;
+  /** For what is read to answer the call. It is released once the reply has gone out. */
+  memory: Hold;
+  /** What the request itself takes. A plain skill's run keeps it, since that has the request. */
+  requestMemory?: Hold;
+  /** Set for the app's own calls, whose new tasks wait for room and are not refused. */
+  waitsForRoom?: boolean;
   /** What authentication saw, for the skill's guards. */
   native?: NativeExchange;
   /** The URIs of the extensions that the request activates. */

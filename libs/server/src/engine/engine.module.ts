@@ -7,6 +7,7 @@ import { Conversations } from './conversations.js';
 import { Engine } from './engine.js';
 import { EngineSettings } from './engine.settings.js';
 import { TaskEvents } from './events/task-events.js';
+import { Admission } from './intake/admission.js';
 import { TaskIntake } from './intake/task-intake.js';
 import { TaskService } from './intake/task.service.js';
 import { Poller } from './recovery/poller.js';
@@ -36,6 +37,7 @@ const SHARED = [
   TaskWorker,
 ];
 const OWN = [
+  Admission,
   AgentClaim,
   Poller,
   Reconciler,

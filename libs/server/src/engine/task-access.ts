@@ -25,8 +25,8 @@ export class TaskAccess {
     return this.require(call, id, (key) => this.reader.head(key));
   }
 
-  record(call: Call, id: string): Promise<TaskRecord> {
-    return this.require(call, id, (key) => this.reader.record(key));
+  record(call: Call, id: string, options?: { includeArtifacts: boolean }): Promise<TaskRecord> {
+    return this.require(call, id, (key) => this.reader.record(key, call.memory, options));
   }
 
   headIfAny(call: Call, id: string): Promise<TaskHead | undefined> {

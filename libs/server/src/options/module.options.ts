@@ -17,12 +17,17 @@ const MINUTE = 60_000;
 const limits = z.strictObject({
   bodyBytes: count.max(256 * MIB).default(16 * MIB),
   jsonDepth: count.max(1000).default(100),
+  jsonValues: count.default(2_000_000),
   parts: count.default(1000),
   idLength: count.max(512).default(256),
+  inputBytes: count.max(1024 * MIB).default(64 * MIB),
   outputBytes: count.max(256 * MIB).default(64 * MIB),
   turnMs: timerMs.default(15 * MINUTE),
   durableTurnMs: timerMs.default(24 * 60 * MINUTE),
   runningTasks: count.default(10_000),
+  memoryBytes: count.min(MIB).optional(),
+  stallMs: timerMs.default(30_000),
+  overloadMs: timerMs.default(2000),
   socketRequests: count.default(1000),
 });
 

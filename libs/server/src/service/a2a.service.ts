@@ -11,6 +11,7 @@ import { Engine } from '../engine/engine.js';
 import { EngineSettings } from '../engine/engine.settings.js';
 import type { Caller, Identity } from '../options/caller.js';
 import { serializerOptionsOf } from '../skills/serializer-options.js';
+import { MemoryBudget } from '../storage/memory/memory-budget.js';
 import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js';
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
 import { TaskClient, type ClientBackend } from './task-client.js';
@@ -36,11 +37,13 @@ export class A2aService {
     engine: Engine,
     tasks: TaskService,
     conversations: Conversations,
+    budget: MemoryBudget,
     config: ApplicationConfig,
   ) {
     this.backend = {
       tasks,
       conversations,
+      budget,
       limits,
       serializerOptions: () => serializerOptionsOf([], config.getGlobalInterceptors()),
       ready: () => engine.ready(),
@@ -89,7 +92,7 @@ export class A2aService {
   private clientFor(caller: Caller, { agent: id }: TaskClientOptions = {}): TaskClient {
     const agent = id === undefined ? this.registry.defaultAgent : this.registry.agents.get(id);
     if (!agent) throw new Error(`There is no agent with the id "${id}"`);
-    return new TaskClient(this.backend, { agent, caller, version: '1.0' });
+    return new TaskClient(this.backend, { agent, caller });
   }
 }
 

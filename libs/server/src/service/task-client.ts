@@ -14,12 +14,16 @@ import {
   type Task,
 } from '@a2a/protocol';
 import { randomUUID } from 'node:crypto';
+import { ownerOf } from '../auth/caller.js';
+import { SMALL_BYTES, type Hold } from '../concurrency/hold.js';
 import type { Call } from '../engine/call.js';
 import type { Conversations } from '../engine/conversations.js';
 import type { TaskService } from '../engine/intake/task.service.js';
 import { asJson, partsOf, type Content } from '../skills/content.js';
 import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value.js';
 import { derivedKey } from '../storage/keys.js';
+import { costOfJson } from '../storage/memory/costs.js';
+import type { MemoryBudget } from '../storage/memory/memory-budget.js';
 
 interface MessageOptions {
   /** Sending the same content under the same id again gives the same task. @default a random id */
@@ -61,7 +65,8 @@ const AS_INPUT: SerializerOptions = { ignoreDecorators: true };
 export interface ClientBackend {
   tasks: TaskService;
   conversations: Conversations;
-  limits: RequestLimits;
+  budget: MemoryBudget;
+  limits: RequestLimits & { turnMs: number };
   /** For what the task's history shows of a message. */
   serializerOptions(): SerializerOptions;
   ready(): Promise<void>;
@@ -72,7 +77,7 @@ export class TaskClient {
   /** @internal */
   constructor(
     private readonly backend: ClientBackend,
-    private readonly call: Call,
+    private readonly who: Pick<Call, 'agent' | 'caller'>,
   ) {}
 
   send(content: Content, { skillId, contextId, ...options }: SendOptions = {}): Promise<Task> {
@@ -89,21 +94,24 @@ export class TaskClient {
   }
 
   async get(id: string, options: { historyLength?: number } = {}): Promise<Task> {
-    return this.backend.tasks.get(this.call, await this.checked('get', { id, ...options }));
+    const request = await this.checked('get', { id, ...options });
+    return this.calling((call) => this.backend.tasks.get(call, request));
   }
 
   async list(request: ListTasksRequest = {}): Promise<ListTasksResponse> {
-    return this.backend.conversations.list(this.call, await this.checked('list', request));
+    const checked = await this.checked('list', request);
+    return this.calling((call) => this.backend.conversations.list(call, checked));
   }
 
   async cancel(id: string): Promise<Task> {
-    return this.backend.tasks.cancel(this.call, await this.checked('cancel', { id }));
+    const request = await this.checked('cancel', { id });
+    return this.calling((call) => this.backend.tasks.cancel(call, request));
   }
 
   /** The task as it is now, and then each of its events. It throws if it is cut short. */
   async *follow(id: string, { untilEnd = true, signal }: FollowOptions = {}): AsyncGenerator<StreamResponse> {
     const request = await this.checked('subscribe', { id });
-    const stream = await this.backend.tasks.subscribe(this.call, request, { untilEnd: true });
+    const stream = await this.calling((call) => this.backend.tasks.subscribe(call, request, { untilEnd: true }));
     const close = (): void => stream.close();
     signal?.addEventListener('abort', close);
     try {
@@ -127,21 +135,47 @@ export class TaskClient {
   }
 
   private async sendMessage(content: Content, address: object, options: AnswerOptions): Promise<Task> {
-    const { messageId = randomUUID(), metadata, wait = true, turn } = options;
+    const { messageId = randomUUID(), metadata } = options;
     const shown = this.backend.serializerOptions();
-    const message = asJson({
+    const json = JSON.stringify({
       messageId,
       role: 'ROLE_USER',
       parts: partsOf(content, shown),
       metadata: sentValueOf(metadata, 'The metadata', shown),
       ...address,
     });
+    const cost = costOfJson(json);
+    if (cost <= SMALL_BYTES) return this.sendJson(json, content, options);
+    const { budget, limits } = this.backend;
+    return budget.lend(ownerOf(this.who.caller), { patienceMs: limits.turnMs, mayOverdraw: false }, async (hold) => {
+      await hold.take(cost);
+      return this.sendJson(json, content, options, hold);
+    });
+  }
+
+  private async sendJson(
+    json: string,
+    content: Content,
+    { wait = true, turn }: AnswerOptions,
+    requestMemory?: Hold,
+  ): Promise<Task> {
     const inputParts = typeof content === 'object' ? partsOf(content, AS_INPUT) : undefined;
     const request: SendMessageRequest = await this.checked('send', {
-      message,
+      message: JSON.parse(json) as unknown,
       configuration: { returnImmediately: !wait },
     });
-    return asJson(await this.backend.tasks.sendForTask({ turn, inputParts, ...this.call }, request));
+    const more = { turn, inputParts, requestMemory };
+    return this.calling(async (call) =>
+      asJson(await this.backend.tasks.sendForTask(Object.assign(call, more), request)),
+    );
+  }
+
+  /** It waits for room for as long as the plain tasks that have it may run. What it returns is the app's own memory. */
+  private calling<T>(work: (call: Call) => Promise<T>): Promise<T> {
+    const { agent, caller } = this.who;
+    return this.backend.budget.lend(ownerOf(caller), { patienceMs: this.backend.limits.turnMs }, (memory) =>
+      work({ agent, caller, version: '1.0', memory, waitsForRoom: true }),
+    );
   }
 
   private async checked<O extends Operation>(operation: O, params: object): Promise<Requests[O]> {

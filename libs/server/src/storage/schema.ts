@@ -12,6 +12,7 @@ import { Webhooks1798761700000 } from './migrations/1798761700000-webhooks.js';
 import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
 import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
 import { Inputs1799060200000 } from './migrations/1799060200000-inputs.js';
+import { InputBytes1799070000000 } from './migrations/1799070000000-input-bytes.js';
 
 export const ENTITIES = [
   TaskEntity,
@@ -31,4 +32,5 @@ export const MIGRATIONS = [
   Agents1799060000000,
   TaskCounts1799060100000,
   Inputs1799060200000,
+  InputBytes1799070000000,
 ];

@@ -5,6 +5,7 @@ import { Database } from './database/database.js';
 import { LivenessTimes } from './liveness-times.js';
 import { DirectLink } from './liveness/direct-link.js';
 import { Membership } from './liveness/membership.js';
+import { MemoryBudget } from './memory/memory-budget.js';
 import { ProcessIdentity } from './process-identity.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
@@ -18,6 +19,7 @@ import { TaskLister } from './tasks/task.lister.js';
 import { TaskReader } from './tasks/task.reader.js';
 import { TaskViews } from './tasks/task.views.js';
 import { TaskWriter } from './tasks/task.writer.js';
+import { TurnReader } from './tasks/turn.reader.js';
 
 const SHARED = [
   Activities,
@@ -27,6 +29,7 @@ const SHARED = [
   LivenessTimes,
   LogReader,
   Membership,
+  MemoryBudget,
   ProcessIdentity,
   Queues,
   SecretBox,
@@ -36,6 +39,7 @@ const SHARED = [
   TaskReader,
   TaskViews,
   TaskWriter,
+  TurnReader,
 ];
 
 /** Connections, statements, queues and liveness. */

@@ -2,6 +2,7 @@ import { sliceOfSettings } from '../options/slice.js';
 
 export class StorageSettings extends sliceOfSettings(
   'database',
+  'limits',
   'push',
   'redis',
   'role',

@@ -94,9 +94,9 @@ export class Tracing {
   }
 
   private async notification<T>({ taskKey, url }: NotificationActivity, work: Work<T>): Promise<T> {
-    const task = await this.reader.request(taskKey);
+    const task = await this.reader.traced(taskKey);
     if (!task) return work();
-    const parent = propagation.extract(ROOT_CONTEXT, task.request.trace ?? {});
+    const parent = propagation.extract(ROOT_CONTEXT, task.trace ?? {});
     const attributes = { ...attributesOf(task), 'server.address': url.hostname };
     const span = this.tracer.startSpan('a2a webhook', { kind: SpanKind.CLIENT, attributes }, parent);
     return within(

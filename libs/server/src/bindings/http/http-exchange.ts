@@ -1,4 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import type { RequestHolds } from '../request-memory.js';
+import { PIECE_BYTES, StallWatch } from '../stalls.js';
+import { inPieces, jsonInPieces } from './pieces.js';
 import { capturedBody, type RequestBody } from './request-body.js';
 
 /** Express hands over Node's own objects, and Fastify wraps them. */
@@ -12,10 +16,15 @@ export type AppRequest = (IncomingMessage | { raw: IncomingMessage }) & {
 export type AppResponse =
   ServerResponse | { raw: ServerResponse; hijack(): void; getHeaders(): Record<string, OutgoingHttpHeaders[string]> };
 
+/** A reply whose parts take more memory than this is not put together in one string. */
+const LARGE_BYTES = 8 * 2 ** 20;
+
 /** One request and its response, alike on Express and Fastify. */
 export class HttpExchange {
   readonly incoming: IncomingMessage;
   readonly outgoing: ServerResponse;
+  /** Once the request has been admitted. */
+  terms?: RequestHolds & { stallMs: number };
 
   constructor(
     readonly request: AppRequest,
@@ -76,9 +85,24 @@ export class HttpExchange {
   sendJson(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
     // The app may have answered already, as an interceptor with a time limit does.
     if (this.outgoing.headersSent) return;
-    const json = JSON.stringify(body);
-    const length = Buffer.byteLength(json);
-    this.writeHead(status, { 'content-type': 'application/json', 'content-length': length, ...headers }).end(json);
+    const { terms } = this;
+    const isLarge = terms && terms.memory.bytes + terms.requestMemory.bytes > LARGE_BYTES;
+    const json = isLarge ? undefined : JSON.stringify(body);
+    const length = json !== undefined && { 'content-length': Buffer.byteLength(json) };
+    const response = this.writeHead(status, { 'content-type': 'application/json', ...length, ...headers });
+    if (json === undefined) this.pour(jsonInPieces(body), terms!.stallMs);
+    else if (terms && json.length > PIECE_BYTES) this.pour(inPieces(json), terms.stallMs);
+    else response.end(json);
+  }
+
+  /** Writes no faster than the caller reads, and cuts off one who has stopped. */
+  private pour(pieces: Iterable<Buffer>, stallMs: number): void {
+    const watch = new StallWatch(stallMs, () => this.outgoing.destroy());
+    this.onClose(() => watch.stop());
+    Readable.from(pieces, { highWaterMark: 1 })
+      .on('data', () => watch.moved())
+      .on('error', (error) => this.outgoing.destroy(error))
+      .pipe(this.outgoing);
   }
 
   private parameter(name: string): string | undefined {

@@ -11,11 +11,11 @@ import { routeUpgrades } from '../platform/upgrades.js';
 import { AgentPaths } from './agent-paths.js';
 import { AppRoutes } from './app-routes.js';
 import { bindingOf } from './binding-controller.decorator.js';
+import { BodyReader } from './body.reader.js';
 import { CardRoutes } from './card.routes.js';
 import { CONTROLLERS, decorateController, escapeColonsForFastify, routesOf } from './controller-routes.js';
 import { HttpPaths } from './http-paths.js';
 import { JwksRoutes } from './jwks.routes.js';
-import { captureBody } from './request-body.js';
 import { isServed } from './served-if.decorator.js';
 
 /**
@@ -35,8 +35,9 @@ export class HttpMount {
     private readonly cards: CardRoutes,
     private readonly jwks: JwksRoutes,
     private readonly adapterHost: HttpAdapterHost,
+    reader: BodyReader,
   ) {
-    this.bodies = new BodyClaim(adapterHost, (request) => captureBody(request, settings.limits.bodyBytes));
+    this.bodies = new BodyClaim(adapterHost, (request, response) => reader.capture(request, response));
   }
 
   /** Called after main.ts has configured the application, and just before Nest reads the controllers' routes. */

@@ -5,8 +5,9 @@ import { succeedsWithin } from '../../concurrency/within.js';
 import type { StreamEntry } from '../../engine/streams/task-stream.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { callerErrorOf } from '../caller-error.js';
-import { drained } from './drained.js';
+import { drained, PIECE_BYTES } from '../stalls.js';
 import type { HttpExchange } from './http-exchange.js';
+import { inPieces } from './pieces.js';
 
 /** How a binding says entries and errors. */
 export interface SseFormat {
@@ -53,8 +54,9 @@ export class SseGateway {
     try {
       for await (const batch of stream) {
         const frames = batch.map((entry) => framesOf(entry, format)).join('');
-        if (batch.at(-1)?.final) response.end(frames);
-        else if (!response.write(frames)) await drained(response);
+        if (frames.length > PIECE_BYTES) await this.write(response, inPieces(frames));
+        else if (batch.at(-1)?.final) response.end(frames);
+        else await this.write(response, [frames]);
       }
     } catch (error) {
       const type = format.namesErrors ? 'event: error\n' : '';
@@ -68,6 +70,13 @@ export class SseGateway {
     clearInterval(this.keepAlive);
     await succeedsWithin(FLUSH_MS, Promise.all([...this.open.values()].map(({ closed }) => closed)));
     for (const response of this.open.keys()) response.destroy();
+  }
+
+  private async write(response: ServerResponse, pieces: Iterable<Buffer | string>): Promise<void> {
+    for (const piece of pieces) {
+      if (response.destroyed) return;
+      if (!response.write(piece)) await drained(response, this.settings.limits.stallMs);
+    }
   }
 
   private track(exchange: HttpExchange, keepAlive: string): void {

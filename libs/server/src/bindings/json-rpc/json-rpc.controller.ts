@@ -28,9 +28,11 @@ export class JsonRpcController {
     const exchange = new HttpExchange(request, response);
     let id: JsonRpcId = null;
     try {
+      id = idOf(exchange.body().json);
+      const origin = await this.gate.admit(exchange, JsonRpcController, 'handle');
+      // A long one may have been read only now.
       const body = exchange.body();
       id = idOf(body.json);
-      const origin = await this.gate.admit(exchange, JsonRpcController, 'handle');
       if (body.error) throw body.error;
       const reply = await this.dispatcher.dispatch(requestOf(body.json), exchange.version, origin);
       const headers = extensionHeaders(reply);

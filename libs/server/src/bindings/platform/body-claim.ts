@@ -1,6 +1,6 @@
 import { runBeforeApp } from '@a2a/http';
 import type { AbstractHttpAdapter, HttpAdapterHost } from '@nestjs/core';
-import type { IncomingMessage, Server } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { pathToRegexp } from 'path-to-regexp';
 import type { ClaimedBody } from './claimed-body.js';
 import { keepShapesStable } from './express-shapes.js';
@@ -39,7 +39,7 @@ export class BodyClaim {
   constructor(
     private readonly adapterHost: HttpAdapterHost,
     /** Never rejects. */
-    private readonly read: (request: IncomingMessage) => Promise<ClaimedBody>,
+    private readonly read: (request: IncomingMessage, response: ServerResponse) => Promise<ClaimedBody>,
   ) {
     // For a server other than Nest's own. It is added at once, to come before any body parser that main.ts adds.
     adapterHost.init$.subscribe(() => {
@@ -74,20 +74,19 @@ export class BodyClaim {
   private readonly isClaimed = ({ method, url }: IncomingMessage): boolean =>
     method === 'POST' && this.pattern?.test(url!.includes('?') ? url!.split('?', 1)[0] : url!) === true;
 
-  private readonly onExpress = (request: IncomingMessage, _response: unknown, next: Done): void => {
-    if (CLAIMED in request || !this.isClaimed(request)) return next();
-    void this.read(request).then((claimed) => {
+  private readonly onExpress = (request: IncomingMessage, response: ServerResponse, next: Done): void => {
+    if (!this.isClaimed(request) || CLAIMED in request) return next();
+    void this.read(request, response).then((claimed) => {
       Object.assign(request, claimed, { [CLAIMED]: true });
-      // The app's parser passes over a request without a type, or it would read the rest of one that was refused.
-      if (!request.readableEnded) delete request.resume().headers['content-type'];
+      // The app's parser passes over a request without a type, or it would read one that was left unread.
+      if (!request.readableEnded) delete request.headers['content-type'];
       next();
     });
   };
 
-  private readonly onFastify = (request: FastifyRequest, _reply: unknown, done: Done): void => {
-    void this.read(request.raw).then((claimed) => {
+  private readonly onFastify = (request: FastifyRequest, reply: { raw: ServerResponse }, done: Done): void => {
+    void this.read(request.raw, reply.raw).then((claimed) => {
       Object.assign(request, claimed);
-      request.raw.resume();
       // Fastify has no parser per route. It lays these over the real headers, and so finds nothing to parse.
       request.headers = NO_BODY;
       done();

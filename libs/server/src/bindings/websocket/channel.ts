@@ -1,7 +1,9 @@
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
+import type { Hold } from '../../concurrency/hold.js';
 import { succeedsWithin } from '../../concurrency/within.js';
-import { drained } from '../http/drained.js';
+import { drained, timeToRead } from '../stalls.js';
+import { LongMessages, type LongMessageTerms } from './long-messages.js';
 
 export const CloseCode = { GoingAway: 1001, UnsupportedData: 1003, AuthenticationRequired: 4001 } as const;
 
@@ -13,12 +15,19 @@ export class Channel {
   readonly closed: Promise<void>;
   /** Set while the peer is behind with its reading. */
   backlog?: Promise<void>;
+  private readonly longMessages: LongMessages;
   private silentBeats = 0;
+  private pauses = 0;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly connection: Socket,
+    private readonly terms: Omit<LongMessageTerms, 'pauseUntil'>,
   ) {
+    this.longMessages = new LongMessages(socket, connection, {
+      ...terms,
+      pauseUntil: (resumed) => this.pauseUntil(resumed),
+    });
     this.closed = new Promise((resolve) => socket.on('close', () => resolve()));
     // A fault in the framing, which the library has answered with its close code.
     socket.on('error', () => {});
@@ -32,10 +41,13 @@ export class Channel {
     return this.socket.protocol;
   }
 
-  onMessage(listener: (bytes: Buffer) => void): void {
+  /** A long message comes with the memory that was reserved for it, which the listener releases. */
+  onMessage(listener: (bytes: Buffer, reserved?: Hold) => void): void {
     this.socket.on('message', (bytes: Buffer, isBinary) => {
+      const reserved = this.longMessages.take();
       if (isBinary) void this.close(CloseCode.UnsupportedData, 'Messages must be text');
-      else if (this.socket.readyState === this.socket.OPEN) listener(bytes);
+      if (this.socket.readyState === this.socket.OPEN) listener(bytes, reserved);
+      else reserved?.release();
     });
   }
 
@@ -63,12 +75,15 @@ export class Channel {
   }
 
   private pauseIfBehind(): void {
-    const { socket, connection } = this;
+    const { connection } = this;
     if (!connection.writableNeedDrain || this.backlog) return;
-    socket.pause();
-    this.backlog = drained(connection).then(() => {
-      this.backlog = undefined;
-      socket.resume();
-    });
+    const patienceMs = timeToRead(connection.writableLength, this.terms.stallMs);
+    this.backlog = drained(connection, patienceMs).then(() => (this.backlog = undefined));
+    this.pauseUntil(this.backlog);
+  }
+
+  private pauseUntil(resumed: Promise<unknown>): void {
+    if (this.pauses++ === 0) this.socket.pause();
+    void resumed.then(() => --this.pauses === 0 && this.socket.resume());
   }
 }

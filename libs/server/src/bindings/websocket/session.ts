@@ -1,5 +1,7 @@
-import { A2aError, isJsonObject, parseJson, type JsonObject } from '@a2a/protocol';
+import { A2aError, isJsonObject, jsonTextOf, parseJson, type JsonObject } from '@a2a/protocol';
 import { unauthenticated } from '../../auth/caller.js';
+import { ownerOf } from '../../auth/caller.js';
+import type { Hold } from '../../concurrency/hold.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { callerErrorOf } from '../caller-error.js';
 import type { Admission } from '../detached-gate.js';
@@ -7,6 +9,7 @@ import type { Origin, StreamReply } from '../dispatcher.js';
 import { onExpiry } from '../expiry.js';
 import { idOf, requestOf, resultReply, type JsonRpcId } from '../json-rpc-envelope.js';
 import type { JsonRpcDispatcher } from '../json-rpc/json-rpc.dispatcher.js';
+import { releaseAll, type RequestHolds, type RequestMemory } from '../request-memory.js';
 import { socketErrorReply, TooManyRequests } from './binding-errors.js';
 import { CloseCode, type Channel } from './channel.js';
 import { messageParametersOf } from './message-parameters.js';
@@ -22,6 +25,7 @@ export interface SessionSetup {
   maxRequests: number;
   admit(body: unknown): Promise<Admission>;
   dispatcher: JsonRpcDispatcher;
+  memory: RequestMemory;
 }
 
 /** A request that has yet to be answered in full. */
@@ -56,7 +60,7 @@ export class Session {
     private readonly setup: SessionSetup,
   ) {
     if (channel.protocol === SUBPROTOCOL) this.flightsById = new Map();
-    channel.onMessage((bytes) => this.receive(bytes));
+    channel.onMessage((bytes, reserved) => this.receive(bytes, reserved));
     void channel.closed.then(onExpiry(setup.origin.caller, () => this.expire()));
     void channel.closed.then(() => this.flights.forEach((flight) => flight.stop()));
   }
@@ -70,10 +74,14 @@ export class Session {
     await this.channel.close(CloseCode.GoingAway, 'The agent is shutting down');
   }
 
-  private receive(bytes: Buffer): void {
+  private receive(bytes: Buffer, reserved?: Hold): void {
+    const { memory, origin } = this.setup;
     let id: JsonRpcId = null;
     try {
-      const body = parseJson(bytes);
+      const text = jsonTextOf(bytes);
+      const cost = memory.costOfJson(text);
+      if (reserved) memory.resize(reserved, cost);
+      const body = parseJson(text);
       id = idOf(body);
       if (this.flightsById && isNotification(body)) return this.onNotification(body);
       if (this.flightsById?.has(id)) {
@@ -83,12 +91,16 @@ export class Session {
         throw new A2aError('INVALID_REQUEST', `Invalid request: the id ${taken} is that of a request in flight`);
       }
       if (this.flights.size >= this.setup.maxRequests) throw new TooManyRequests(this.setup.maxRequests);
+      const holds = memory.admit(ownerOf(origin.caller), cost, reserved);
+      reserved = undefined;
       const flight = new Flight(id);
       this.flights.add(flight);
       if (id !== null) this.flightsById?.set(id, flight);
-      flight.done = this.serve(flight, body);
+      flight.done = this.serve(flight, body, holds);
     } catch (error) {
       this.channel.send(socketErrorReply(id, callerErrorOf(error)));
+    } finally {
+      reserved?.release();
     }
   }
 
@@ -97,7 +109,7 @@ export class Session {
     if (flight && !flight.unary) flight.stop();
   }
 
-  private async serve(flight: Flight, body: unknown): Promise<void> {
+  private async serve(flight: Flight, body: unknown, holds: RequestHolds): Promise<void> {
     const { origin, version, dispatcher } = this.setup;
     try {
       const request = requestOf(body);
@@ -108,6 +120,7 @@ export class Session {
         {},
         origin,
         admitted,
+        holds,
         { lastEventId: undefined, onHangUp: flight.onHangUp },
         parameters,
       );
@@ -121,6 +134,9 @@ export class Session {
     } finally {
       this.flights.delete(flight);
       this.flightsById?.delete(flight.id);
+      // The reply is in memory until the peer has read it.
+      if (this.channel.backlog) void this.channel.backlog.then(() => releaseAll(holds));
+      else releaseAll(holds);
     }
   }
 

@@ -1,12 +1,14 @@
 import { A2aError } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { WebSocketServer } from 'ws';
+import type { Hold } from '../../concurrency/hold.js';
 import { REQUEST_CONTEXT_ID } from '../../nest/internals.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { DetachedGate } from '../detached-gate.js';
 import type { Origin } from '../dispatcher.js';
 import type { HttpExchange } from '../http/http-exchange.js';
 import { JsonRpcDispatcher } from '../json-rpc/json-rpc.dispatcher.js';
+import { RequestMemory } from '../request-memory.js';
 import { Channel } from './channel.js';
 import { Session, SUBPROTOCOL } from './session.js';
 
@@ -22,6 +24,7 @@ export class WebSocketGateway {
     private readonly settings: BindingSettings,
     private readonly gate: DetachedGate,
     private readonly dispatcher: JsonRpcDispatcher,
+    private readonly memory: RequestMemory,
   ) {}
 
   async accept(exchange: HttpExchange, origin: Origin, version: string | undefined): Promise<void> {
@@ -34,12 +37,15 @@ export class WebSocketGateway {
     const { incoming, request, response } = exchange;
     if ('hijack' in response) response.hijack();
     server.handleUpgrade(incoming, incoming.socket, Buffer.alloc(0), (socket) => {
-      const session = new Session(new Channel(socket, incoming.socket), {
+      const { stallMs } = this.settings.limits;
+      const channel = new Channel(socket, incoming.socket, { stallMs, reserve: () => this.reserveFor(origin) });
+      const session = new Session(channel, {
         origin,
         version,
         maxRequests: this.settings.limits.socketRequests,
         admit: (body) => this.gate.admit(messageRequestOf(request, body), response),
         dispatcher: this.dispatcher,
+        memory: this.memory,
       });
       this.sessions.add(session);
       socket.on('close', () => this.sessions.delete(session));
@@ -55,6 +61,12 @@ export class WebSocketGateway {
     this.closed = true;
     clearInterval(this.heartbeat);
     await Promise.all([...this.sessions].map((session) => session.shutDown()));
+  }
+
+  /** It waits without limit, since a message that is refused unread could not be told from the others. */
+  private reserveFor({ memory: { owner } }: Origin): { hold: Hold; taken: Promise<unknown> } {
+    const hold = this.memory.open(owner, {});
+    return { hold, taken: hold.take(this.memory.costOf(this.settings.limits.bodyBytes)) };
   }
 
   private async createServer(): Promise<WebSocketServer> {

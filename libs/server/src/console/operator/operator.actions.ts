@@ -2,6 +2,7 @@ import { A2aError } from '@a2a/protocol';
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
 import { callerOf } from '../../auth/caller.js';
+import type { Hold } from '../../concurrency/hold.js';
 import { TaskService } from '../../engine/intake/task.service.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { WebhookDeliveries } from '../../webhooks/webhook-deliveries.js';
@@ -18,12 +19,12 @@ export class OperatorActions {
     private readonly reader: TaskReader,
   ) {}
 
-  async cancel(operator: string, key: string): Promise<void> {
+  async cancel(operator: string, key: string, memory: Hold): Promise<void> {
     const task = await this.reader.head(key);
     const agent = task && this.registry.agents.get(task.agent);
     if (!agent) throw A2aError.taskNotFound(key);
     await this.tasks.cancel(
-      { agent, caller: { ...callerOf({ id: operator }), kind: 'host' }, version: '1.0' },
+      { agent, caller: { ...callerOf({ id: operator }), kind: 'host' }, version: '1.0', memory },
       { id: key },
     );
     this.logger.log(`${JSON.stringify(operator)} canceled task ${key}`);

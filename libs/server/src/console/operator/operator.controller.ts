@@ -11,6 +11,9 @@ import { address, deliverySearch, parametersOf, taskSearch, turnAddress } from '
 import { TaskInspector } from './task.inspector.js';
 import { WorkloadInspector } from './workload.inspector.js';
 
+/** The owner of the memory that their requests take. */
+const OPERATORS = 'operators';
+
 const HEADERS = {
   'cache-control': 'no-store',
   'cross-origin-resource-policy': 'same-origin',
@@ -47,14 +50,18 @@ export class OperatorController {
   turn(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'turn', (exchange) => {
       const { key, turn } = parametersOf(exchange, turnAddress);
-      return this.inspector.turn(key, turn);
+      return this.inspector.turn(key, turn, this.callers.holdsFor(exchange, OPERATORS).memory);
     });
   }
 
   @Post('console/api/tasks/:key/cancel')
   cancel(@Req() request: AppRequest, @Res() response: AppResponse): Promise<void> {
     return this.answer(request, response, 'cancel', (exchange, operator) =>
-      this.actions.cancel(operator, parametersOf(exchange, address).key),
+      this.actions.cancel(
+        operator,
+        parametersOf(exchange, address).key,
+        this.callers.holdsFor(exchange, OPERATORS).memory,
+      ),
     );
   }
 

@@ -1,13 +1,14 @@
-import { A2aError, dataOf, isActive, textOf, type ArtifactChange, type Message } from '@a2a/protocol';
+import { A2aError, dataOf, isActive, textOf, type Message } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
+import type { Hold } from '../../concurrency/hold.js';
 import { decodeValue } from '../../skills/values/stored-value.js';
 import { Database } from '../../storage/database/database.js';
-import { TurnEntity } from '../../storage/entities/turn.entity.js';
 import { isKey } from '../../storage/keys.js';
 import { parsed } from '../../storage/tasks/task-record.js';
 import { TaskLister, type KeyPage, type TaskFilter } from '../../storage/tasks/task.lister.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
+import { TurnReader } from '../../storage/tasks/turn.reader.js';
 import type {
   IncidentSummary,
   StepSummary,
@@ -35,6 +36,7 @@ export class TaskInspector {
     private readonly registry: AgentRegistry,
     private readonly lister: TaskLister,
     private readonly reader: TaskReader,
+    private readonly turns: TurnReader,
   ) {}
 
   async list(search: TaskSearch): Promise<TaskList> {
@@ -59,10 +61,10 @@ export class TaskInspector {
     };
   }
 
-  async turn(taskKey: string, turn: number): Promise<TurnContent> {
+  async turn(taskKey: string, turn: number, hold: Hold): Promise<TurnContent> {
     const head = await this.reader.head(taskKey);
     if (!head || !this.registry.agents.has(head.agent)) throw A2aError.taskNotFound(taskKey);
-    const record = head.turn === turn ? await this.reader.record(taskKey) : undefined;
+    const record = head.turn === turn ? await this.reader.record(taskKey, hold) : undefined;
     if (record?.turn === turn) {
       const { message, artifacts, reply, status, metadata } = record;
       return {
@@ -73,13 +75,13 @@ export class TaskInspector {
         metadata,
       };
     }
-    const row = await this.database.orm((manager) => manager.findOneBy(TurnEntity, { taskKey, turn }));
-    if (!row) throw A2aError.taskNotFound(taskKey);
+    const earlier = await this.turns.one(taskKey, turn, hold);
+    if (!earlier) throw A2aError.taskNotFound(taskKey);
     return {
-      message: parsed(row.message)!,
-      artifacts: (parsed<ArtifactChange[]>(row.artifacts) ?? []).map(({ artifact }) => artifact),
-      replies: row.reply === null ? [] : [parsed(row.reply)!],
-      endedAt: row.endedAt.toISOString(),
+      message: earlier.message!,
+      artifacts: earlier.artifacts.map(({ artifact }) => artifact),
+      replies: earlier.reply ? [earlier.reply] : [],
+      endedAt: earlier.endedAt.toISOString(),
     };
   }
 

@@ -11,12 +11,13 @@ import { Injectable } from '@nestjs/common';
 import { ownerOf } from '../../auth/caller.js';
 import type { SkillRequest } from '../../skills/enhancers/skill-request.js';
 import { jsonSchemaCheck, valueOf } from '../../skills/input/schema.js';
-import type { Skill } from '../../skills/skill.js';
+import type { Skill, SkillInput } from '../../skills/skill.js';
 import { isKey, newKey } from '../../storage/keys.js';
-import { idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../../storage/tasks/task-record.js';
-import { TaskReader } from '../../storage/tasks/task.reader.js';
+import { headOf, idOf, type TaskHead, type TaskRecord, type TurnRequest } from '../../storage/tasks/task-record.js';
 import { TaskWriter, type NewTurn } from '../../storage/tasks/task.writer.js';
+import { TurnReader } from '../../storage/tasks/turn.reader.js';
 import type { Call } from '../call.js';
+import { EngineSettings } from '../engine.settings.js';
 import { statusNow } from '../status.js';
 import { TaskAccess, UNGUESSABLE_LENGTH } from '../task-access.js';
 import { traceHeaders } from '../trace-context.js';
@@ -26,8 +27,10 @@ import { digestOf } from './message-digest.js';
 /** A turn that is committed and has yet to run. */
 export interface BegunTurn {
   record: TaskRecord;
+  /** The record's message. */
+  json: string;
   skill: Skill;
-  input?: { value: unknown };
+  input?: SkillInput;
   request?: SkillRequest;
 }
 
@@ -43,12 +46,15 @@ export interface Sender {
   webhook?: InlineWebhook;
 }
 
+const WITHOUT_ARTIFACTS = { includeArtifacts: false };
+
 /** Checks a message and commits the turn that it begins. A message that is refused leaves nothing behind. */
 @Injectable()
 export class TaskIntake {
   constructor(
+    private readonly settings: EngineSettings,
     private readonly access: TaskAccess,
-    private readonly reader: TaskReader,
+    private readonly turns: TurnReader,
     private readonly writer: TaskWriter,
   ) {}
 
@@ -117,19 +123,34 @@ export class TaskIntake {
       ...needsOf(record, sender),
     });
     return created
-      ? { record, skill, input, request: admitted }
+      ? { record, json, skill, input, request: admitted }
       : { repeats: await this.access.head(call, record.key) };
   }
 
+  /** What it reads of the task is not for the reply, and is given back before the sender waits for that. */
   private async answer(call: Call, request: SendMessageRequest, sender: Sender, id: string): Promise<Intake> {
+    const memory = call.memory.another();
+    try {
+      return await this.beginNextTurn({ ...call, memory }, request, sender, id);
+    } finally {
+      memory.release();
+    }
+  }
+
+  private async beginNextTurn(call: Call, request: SendMessageRequest, sender: Sender, id: string): Promise<Intake> {
     const { message } = request;
     const json = JSON.stringify(message);
     const digest = digestOf(call, request, json);
-    const task = await this.access.record(call, id);
+    const task = await this.access.record(call, id, WITHOUT_ARTIFACTS);
     // Before the state is looked at, or a retried answer would answer the next question.
-    if (digest && (await this.reader.hasTakenAnswer(task, digest))) return { repeats: task };
+    if (digest && (await this.turns.hasTakenAnswer(task, digest))) return { repeats: headOf(task) };
 
     const skill = skillToAnswer(call, task, message);
+    const { inputBytes } = this.settings.limits;
+    if (task.inputBytes! + Buffer.byteLength(json) > inputBytes) {
+      const reason = `With this message, the task's messages would be larger than the limit of ${inputBytes} bytes`;
+      throw new A2aError('REQUEST_TOO_LARGE', `${reason}. Begin a new task`, { metadata: { taskId: idOf(task) } });
+    }
     // The turn runs as the task's owner, and not as the host who answers for it.
     const admitted = call.caller.kind === 'host' ? undefined : await skill.admit(call.caller, message, call.native);
     const schema = task.question?.schema;
@@ -143,10 +164,10 @@ export class TaskIntake {
     };
     const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
     if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(record, sender) })) {
-      return { record, skill, request: admitted };
+      return { record, json, skill, request: admitted };
     }
-    const overtaken = await this.access.record(call, id);
-    if (digest && (await this.reader.hasTakenAnswer(overtaken, digest))) return { repeats: overtaken };
+    const overtaken = await this.access.record(call, id, WITHOUT_ARTIFACTS);
+    if (digest && (await this.turns.hasTakenAnswer(overtaken, digest))) return { repeats: headOf(overtaken) };
     throw refusal(overtaken, 'The question was settled while this message was on its way');
   }
 }

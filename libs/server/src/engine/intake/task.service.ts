@@ -11,6 +11,8 @@ import {
 } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { succeedsWithin } from '../../concurrency/within.js';
+import { costOfJson } from '../../storage/memory/costs.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { TaskJobs } from '../../storage/queues/task-jobs.js';
 import { directReplyOf, TaskViews } from '../../storage/tasks/task.views.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
@@ -21,6 +23,7 @@ import { taskAtEndOf } from '../streams/task-at-end.js';
 import type { TaskStream } from '../streams/task-stream.js';
 import { TaskStreams, type SubscribeOptions } from '../streams/task-streams.js';
 import { TaskAccess } from '../task-access.js';
+import { Admission } from './admission.js';
 import type { InlineWebhooks } from './inline-webhook.js';
 import { TaskIntake, type BegunTurn, type Intake, type Interest } from './task-intake.js';
 
@@ -32,9 +35,11 @@ const DIRECT_REPLY_MS = 100;
 export class TaskService {
   constructor(
     private readonly access: TaskAccess,
+    private readonly admission: Admission,
     private readonly intake: TaskIntake,
     private readonly streams: TaskStreams,
     private readonly runner: TaskRunner,
+    private readonly budget: MemoryBudget,
     private readonly jobs: TaskJobs,
     private readonly views: TaskViews,
     private readonly writer: TaskWriter,
@@ -55,7 +60,7 @@ export class TaskService {
     return this.begin(call, request, 'none', webhooks, (intake) =>
       'repeats' in intake
         ? this.get(call, { id: intake.repeats.key, historyLength })
-        : this.views.current(intake.record, { historyLength }),
+        : this.views.current(intake.record, call.memory, { historyLength }),
     );
   }
 
@@ -75,7 +80,7 @@ export class TaskService {
   }
 
   async get(call: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
-    return this.views.current(await this.access.record(call, id), { historyLength });
+    return this.views.current(await this.access.record(call, id), call.memory, { historyLength });
   }
 
   /** Canceling a canceled task changes nothing and is no error, so that a retry is safe. */
@@ -103,30 +108,45 @@ export class TaskService {
   }
 
   /** `respond` is called before the turn can run, and the turn runs whatever becomes of the response. */
-  private begin<T>(
+  private async begin<T>(
     call: Call,
     request: SendMessageRequest,
     interest: Interest,
     webhooks: InlineWebhooks | undefined,
     respond: (intake: Intake) => Promise<T>,
   ): Promise<T> {
-    return this.runner.admitting(async () => {
-      const config = request.configuration?.taskPushNotificationConfig;
-      const webhook = config && (await webhooks?.vet(call, config, request));
-      const intake = await this.intake.take(call, request, { interest, webhook });
-      if ('repeats' in intake) {
-        await webhook?.addTo(intake.repeats);
-        return respond(intake);
-      }
-      const response = respond(intake);
-      webhook?.start(intake.record);
-      this.dispatch(intake);
-      return response;
-    });
+    const admit = (): Promise<T> =>
+      this.runner
+        .admitting(call.memory.owner, async () => {
+          const config = request.configuration?.taskPushNotificationConfig;
+          const webhook = config && (await webhooks?.vet(call, config, request));
+          const intake = await this.intake.take(call, request, { interest, webhook });
+          if ('repeats' in intake) {
+            await webhook?.addTo(intake.repeats);
+            return { response: respond(intake) };
+          }
+          // The turn is committed, so it is too late to refuse for want of memory.
+          call.memory.patienceMs = undefined;
+          const response = respond(intake);
+          webhook?.start(intake.record);
+          this.dispatch(call, intake);
+          return { response };
+        })
+        .then(({ response }) => response);
+    const refusal = request.message.taskId === undefined && this.admission.refusalFor(call);
+    if (!refusal) return admit();
+    if (call.waitsForRoom) return this.admission.whenThereIsRoom(call, admit);
+    // In 0.1 an answer looks like a first message.
+    if (request.chosenTaskId !== undefined && (await this.access.headIfAny(call, request.chosenTaskId))) return admit();
+    throw refusal();
   }
 
-  private dispatch({ record, skill, input, request }: BegunTurn): void {
-    void (record.durable ? this.jobs.enqueue(record) : this.runner.run(record, skill, { input, request }));
+  private dispatch({ requestMemory }: Call, { record, json, skill, input, request }: BegunTurn): void {
+    if (record.durable) return void this.jobs.enqueue(record);
+    const memory = this.budget.open(record.owner);
+    memory.add(costOfJson(record.memory) + costOfJson(input?.stored) + (requestMemory ? 0 : costOfJson(json)));
+    const running = this.runner.run(record, skill, { input, request, memory });
+    void requestMemory?.during(running);
   }
 }
 

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent.registry.js';
+import { ShortOfMemory, TooLargeToHold } from '../../concurrency/hold.js';
 import { Routine } from '../../concurrency/routine.js';
 import { Database } from '../../storage/database/database.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import * as sql from '../../storage/sql/housekeeping.sql.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
@@ -12,6 +14,11 @@ const LONGEST_PAUSE_MS = 30_000;
 const SHORTEST_PAUSE_MS = 250;
 const QUEUE_EVENTS_MS = 60_000;
 const ROUNDS_PER_VACUUM = 10;
+
+/** After this, a task's log is folded in a later round. */
+const MEMORY_PATIENCE_MS = 1000;
+
+type Unfolded = Pick<TaskHead, 'key' | 'owner'>;
 
 /** Removes what this process's agents no longer need, a page at a time. */
 @Injectable()
@@ -24,6 +31,7 @@ export class Housekeeper {
     private readonly database: Database,
     private readonly registry: AgentRegistry,
     private readonly reader: TaskReader,
+    private readonly budget: MemoryBudget,
     private readonly recovery: TaskRecovery,
   ) {
     const periods = Object.values(settings.retention).map((periodMs) => (periodMs ?? Infinity) / 4);
@@ -46,7 +54,7 @@ export class Housekeeper {
     if (endedMs) await this.page(sql.DELETE_ENDED, endedMs, forWebhooks);
     const abandoned = waitingMs ? await this.page<TaskHead>(sql.FIND_ABANDONED, waitingMs) : [];
     await Promise.all(abandoned.map((task) => this.recovery.fail(task, 'No answer came in time', 'expiry')));
-    for (const { key } of await this.page<{ key: string }>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(key);
+    for (const task of await this.page<Unfolded>(sql.FIND_UNFOLDED, eventsMs)) await this.fold(task);
     await this.page(sql.DELETE_FOLDED_EVENTS, eventsMs, forWebhooks);
     const queuePrefix = this.database.server.schema.of('a2a.');
     await this.page(sql.DELETE_QUEUE_EVENTS, Math.min(eventsMs, QUEUE_EVENTS_MS), [queuePrefix]);
@@ -63,9 +71,14 @@ export class Housekeeper {
     await this.query('CHECKPOINT');
   }
 
-  private async fold(key: string): Promise<void> {
-    const task = await this.reader.record(key);
-    if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
+  /** A task for which there is no memory stays as it is, and is read from its log. */
+  private async fold({ key, owner }: Unfolded): Promise<void> {
+    await this.budget.lend(owner, { patienceMs: MEMORY_PATIENCE_MS }, async (hold) => {
+      const task = await this.reader.record(key, hold).catch((error: unknown) => {
+        if (!(error instanceof ShortOfMemory || error instanceof TooLargeToHold)) throw error;
+      });
+      if (task) await this.query(sql.STORE_FOLD, key, task.seq, JSON.stringify(task.artifacts));
+    });
   }
 
   private async page<Row>(statement: string, ageMs: number, scope: unknown[] = [this.registry.ids]): Promise<Row[]> {

@@ -24,6 +24,7 @@ export interface ContextRun extends StepRun {
   readonly signal: AbortSignal;
   /** Counts it against the task's output limit. */
   charge(json: string): void;
+  makeRoomFor(parts: Part[]): Promise<void>;
   progress(parts: Message['parts']): Promise<void>;
   history(length?: number): Promise<Message[]>;
   conversation(limit: number): Promise<Task[]>;
@@ -164,8 +165,10 @@ export class RunContext implements TaskContext {
   }
 
   /** Outputs what the skill returned. */
-  finishWith(result: Content): Promise<void> {
-    return this.#output({ parts: this.#resultParts(result), isChunk: false });
+  async finishWith(result: Content): Promise<void> {
+    const parts = this.#resultParts(result);
+    await this.#run.makeRoomFor(parts);
+    await this.#output({ parts, isChunk: false });
   }
 
   /** Whether some step did its work and could not be stored, so that another attempt would do that work again. */

@@ -26,10 +26,15 @@ async function writing() {
   };
   const settle = jest.fn<RunWriter['settle']>(async () => 'cancel');
   const broken: AbortKind[] = [];
-  const log = new RunLog(TASK, { commit, settle }, (kind) => broken.push(kind));
+  const memory = {
+    spent: 0,
+    spend: (bytes: number) => (memory.spent += bytes),
+    refund: (bytes: number) => (memory.spent -= bytes),
+  };
+  const log = new RunLog(TASK, { commit, settle }, memory, (kind) => broken.push(kind));
   log.addChange(WORKING);
   await settled();
-  return { log, commits, settle, broken };
+  return { log, commits, settle, broken, memory };
 }
 
 describe("a run's log", () => {

@@ -1,10 +1,12 @@
 import type { Message, Task } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import type { Memory } from '../../concurrency/tally.js';
 import { Skill } from '../../skills/skill.js';
 import { ProcessIdentity } from '../../storage/process-identity.js';
 import type { TaskHead, TaskRecord } from '../../storage/tasks/task-record.js';
 import { TaskReader, type StoredStep } from '../../storage/tasks/task.reader.js';
 import { TaskViews } from '../../storage/tasks/task.views.js';
+import { TurnReader } from '../../storage/tasks/turn.reader.js';
 import { Conversations } from '../conversations.js';
 
 /** The epoch at which a worker first claims a task. A later one means that there may have been another run. */
@@ -15,6 +17,7 @@ const FIRST_CLAIM = 2;
 export class RunReader {
   constructor(
     private readonly reader: TaskReader,
+    private readonly turns: TurnReader,
     private readonly views: TaskViews,
     private readonly conversations: Conversations,
     private readonly process: ProcessIdentity,
@@ -30,26 +33,26 @@ export class RunReader {
   }
 
   /** The skill's first argument as it was stored, or else as the first message gives it. */
-  async input(task: TaskRecord, skill: Skill): Promise<unknown> {
-    const stored = skill.checksInput ? await this.reader.input(task) : undefined;
+  async input(task: TaskRecord, skill: Skill, memory: Memory): Promise<unknown> {
+    const stored = skill.checksInput ? await this.reader.input(task, memory) : undefined;
     if (stored !== undefined) return skill.restoreInput(stored);
     const {
       message,
       request: { pipedInput },
-    } = await this.reader.firstTurn(task);
+    } = await this.turns.first(task, memory);
     return pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(pipedInput);
   }
 
-  async step(task: TaskRecord, key: string): Promise<StoredStep | undefined> {
+  async step(task: TaskRecord, key: string, memory: Memory): Promise<StoredStep | undefined> {
     const isFirstRun = task.turn === 1 && task.epoch <= FIRST_CLAIM;
-    return isFirstRun ? undefined : this.reader.step(task.key, key);
+    return isFirstRun ? undefined : this.reader.step(task.key, key, memory);
   }
 
-  async history(task: TaskRecord, historyLength?: number): Promise<Message[]> {
-    return (await this.views.current(task, { historyLength, includeArtifacts: false })).history ?? [];
+  async history(task: TaskRecord, historyLength: number | undefined, memory: Memory): Promise<Message[]> {
+    return (await this.views.current(task, memory, { historyLength, includeArtifacts: false })).history ?? [];
   }
 
-  conversation(task: TaskRecord, limit: number): Promise<Task[]> {
-    return this.conversations.before(task, limit);
+  conversation(task: TaskRecord, limit: number, memory: Memory): Promise<Task[]> {
+    return this.conversations.before(task, limit, memory);
   }
 }

@@ -35,7 +35,7 @@ async function drainSequence(sequence: Sequence, context: RunContext): Promise<u
   }
 }
 
-/** An Observable cannot be made to wait, so only the output limit bounds how far it runs ahead. */
+/** An Observable cannot be made to wait, so its run fails if it gets further ahead than there is memory for. */
 function drainObservable(source: Observable<unknown>, context: RunContext): Promise<unknown> {
   const { signal } = context;
   const endings = source.pipe(

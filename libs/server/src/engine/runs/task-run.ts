@@ -3,6 +3,8 @@ import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { Activities } from '../../concurrency/activities.js';
+import type { Hold } from '../../concurrency/hold.js';
+import type { Memory } from '../../concurrency/tally.js';
 import { safeUnawaited } from '../../concurrency/unawaited.js';
 import type { SkillRequest } from '../../skills/enhancers/skill-request.js';
 import { detailOf } from '../../skills/error-detail.js';
@@ -12,6 +14,7 @@ import { TurnEnding } from '../../skills/task-context.js';
 import { UnsupportedValue } from '../../skills/values/encoder.js';
 import type { SerializerOptions } from '../../skills/values/sent-value.js';
 import { throughOutage } from '../../storage/database/outage.js';
+import { costOf } from '../../storage/memory/costs.js';
 import { labelOf } from '../../storage/tasks/task-label.js';
 import type { TaskHead, Question, TaskRecord } from '../../storage/tasks/task-record.js';
 import type { StepWrite } from '../../storage/tasks/task-write.js';
@@ -21,6 +24,7 @@ import { statusOf } from '../status.js';
 import { abortKindOf } from './abort-kind.js';
 import { RunContext, type ContextRun } from './run-context.js';
 import { RunLog } from './run-log.js';
+import { RunMemory } from './run-memory.js';
 import { RunReader } from './run.reader.js';
 import { RunWriter } from './run.writer.js';
 import { drainResult } from './skill-result.js';
@@ -34,6 +38,8 @@ export interface StepActivity {
 }
 
 export interface RunOptions {
+  /** With what the task's content takes, unless a request has that. The run releases it. */
+  memory: Hold;
   /** The skill's input, where this process has just checked it. */
   input?: { value: unknown };
   /** What the skill's guards saw, where this process ran them. */
@@ -42,6 +48,8 @@ export interface RunOptions {
   idle?<Result>(work: Promise<Result>): Promise<Result>;
 }
 
+const WRITTEN_APART_BYTES = 16 * 2 ** 20;
+
 const READY = Promise.resolve();
 const logger = new Logger('A2aSkill');
 
@@ -49,7 +57,11 @@ const logger = new Logger('A2aSkill');
 export class TaskRun implements ContextRun {
   /** Resolves when the run has nothing more to write, which may be before a stopped skill has returned. */
   readonly done: Promise<void>;
+  /** Resolves when the skill has returned. */
+  returned = READY;
+  hasReturned = true;
   outcome: string | undefined = undefined;
+  private readonly memory: RunMemory;
   private readonly log: RunLog;
   private readonly output: TurnOutput;
   private readonly context: RunContext;
@@ -58,6 +70,8 @@ export class TaskRun implements ContextRun {
   private controller?: AbortController;
   /** The skill's async context. A cancel comes from another, which the signal's listeners must not see. */
   private scope?: AsyncResource;
+  /** Shared, since a skill that does not wait is given it for every chunk. */
+  private pause?: Promise<void>;
   private over = false;
   private abortReason?: TaskAborted;
 
@@ -70,7 +84,8 @@ export class TaskRun implements ContextRun {
     private readonly limits: EngineSettings['limits'],
     private readonly options: RunOptions,
   ) {
-    this.log = new RunLog(task, writer, (kind) => this.stop(kind));
+    this.memory = new RunMemory(options.memory);
+    this.log = new RunLog(task, writer, this.memory, (kind) => this.stop(kind));
     this.output = new TurnOutput(task, limits.outputBytes, (change) => this.log.addChange(change));
     this.context = new RunContext(task, this);
     // Whatever fails here leaves a row that this process owns without a run, which the sweep then settles.
@@ -97,7 +112,7 @@ export class TaskRun implements ContextRun {
       () => this.fail(`The task ran past its time limit of ${limitMs} ms`, 'time-limit'),
       Math.max(1, limitMs - spentMs),
     );
-    this.execute().catch((error: unknown) => this.onThrow(error));
+    this.returned = this.executeAll();
   }
 
   /** For a task that is no longer this run's to write to. */
@@ -122,6 +137,11 @@ export class TaskRun implements ContextRun {
     return this.produce(() => this.output.add(output));
   }
 
+  makeRoomFor(parts: Part[]): Promise<void> {
+    // For the write and for the fold.
+    return this.memory.reserve(2 * costOf(parts.reduce((sum, { text, raw }) => sum + ((text ?? raw)?.length ?? 0), 0)));
+  }
+
   charge(json: string): void {
     this.output.charge(json);
   }
@@ -135,7 +155,7 @@ export class TaskRun implements ContextRun {
 
   async findStep(key: string): Promise<StoredStep | undefined> {
     const { task, reader } = this;
-    const stored = await this.read(() => reader.step(task, key));
+    const stored = await this.read((memory) => reader.step(task, key, memory));
     // The fence stops only writes, and another run may have done this step while this process was frozen.
     if (!stored && reader.isInDoubt) {
       const head = await this.read(() => reader.head(task));
@@ -157,15 +177,25 @@ export class TaskRun implements ContextRun {
   }
 
   history(length?: number): Promise<Message[]> {
-    return this.read(() => this.reader.history(this.task, length));
+    return this.read((memory) => this.reader.history(this.task, length, memory));
   }
 
   conversation(limit: number): Promise<Task[]> {
-    return this.read(() => this.reader.conversation(this.task, limit));
+    return this.read((memory) => this.reader.conversation(this.task, limit, memory));
   }
 
   idle<Result>(work: Promise<Result>): Promise<Result> {
     return this.options.idle?.(work) ?? work;
+  }
+
+  private async executeAll(): Promise<void> {
+    this.hasReturned = false;
+    try {
+      await this.execute();
+    } catch (error) {
+      this.onThrow(error);
+    }
+    this.hasReturned = true;
   }
 
   private async execute(): Promise<void> {
@@ -173,10 +203,12 @@ export class TaskRun implements ContextRun {
     this.output.withdrawEarlierRun();
     const input = this.options.input
       ? this.options.input.value
-      : await this.read(() => this.reader.input(this.task, this.skill));
+      : await this.read((memory) => this.reader.input(this.task, this.skill, memory));
     this.assertRunning();
     const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
     const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
+    // The last write has the turn's whole output, and would otherwise have much of it twice.
+    if (this.output.bytes - this.task.outputBytes > WRITTEN_APART_BYTES) await this.log.committed();
     const memory = question && this.context.encodedState();
     if (this.over) return;
     this.output.charge(ending.parts ?? '');
@@ -233,6 +265,7 @@ export class TaskRun implements ContextRun {
     this.outcome ??= kind;
     clearTimeout(this.timer);
     this.finish(lastWrite());
+    this.memory.releaseAfter(this.done.then(() => this.returned));
     this.abortReason = kind && new TaskAborted(kind);
     if (this.abortReason) this.scope?.runInAsyncScope(() => this.controller?.abort(this.abortReason));
   }
@@ -240,6 +273,7 @@ export class TaskRun implements ContextRun {
   /** Output that is refused fails the run. A throw would end the process if it came inside one of the skill's callbacks. */
   private produce(add: () => void): Promise<void> {
     try {
+      if (!this.over) this.memory.assertNotOverspent();
       if (!this.over) add();
     } catch (error) {
       this.onThrow(error);
@@ -249,11 +283,21 @@ export class TaskRun implements ContextRun {
 
   /** Once the run is over this rejects, so that a skill's loop ends; but harmlessly, if the skill does not await it. */
   private ready(): Promise<void> {
-    if (!this.over && !this.log.isFull) return READY;
-    return safeUnawaited((this.over ? READY : this.log.committed()).then(() => this.assertRunning()));
+    if (!this.over && !this.log.isFull && !this.memory.isShort) return READY;
+    return (this.pause ??= safeUnawaited(this.catchUp()));
   }
 
-  private read<T>(query: () => Promise<T>): Promise<T> {
-    return throughOutage(query, () => !this.over);
+  private async catchUp(): Promise<void> {
+    await (this.over ? READY : this.log.committed());
+    await this.memory.covered();
+    this.pause = undefined;
+    this.assertRunning();
+  }
+
+  private read<T>(query: (memory: Memory) => Promise<T>): Promise<T> {
+    return throughOutage(
+      () => this.memory.reading(query),
+      () => !this.over,
+    );
   }
 }

@@ -51,7 +51,7 @@ describe('a follower', () => {
     const { follower, page } = following(0, 4);
     for (const seq of [1, 2, 3, 4]) follower.offer(slice(seq, seq, 600_000));
     for (let read = 0; read < 3; read++) await follower.next();
-    expect([page.mock.calls, follower.seq]).toEqual([[['key', 2]], 4]);
+    expect([page.mock.calls, follower.seq]).toEqual([[['key', 2, expect.anything()]], 4]);
   });
 
   it.each([

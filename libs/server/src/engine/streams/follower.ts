@@ -2,6 +2,8 @@ import { throughOutage } from '../../storage/database/outage.js';
 import type { LogSlice } from '../../storage/tasks/commits.js';
 import type { LogReader } from '../../storage/tasks/log.reader.js';
 
+const UNCOUNTED = { take: async () => {}, tryTake: () => true, give: () => {} };
+
 /** What a reader may have waiting in memory. One that falls further behind catches up from the log. */
 const BUFFER_BYTES = 2 ** 20;
 
@@ -75,7 +77,7 @@ export class Follower {
   private async readLog(): Promise<LogSlice | 'gap' | undefined> {
     this.behind = false;
     const page = await throughOutage(
-      () => this.log.page(this.key, this.seq),
+      () => this.log.page(this.key, this.seq, UNCOUNTED),
       () => !this.closing,
     );
     if (!page) return 'gap';

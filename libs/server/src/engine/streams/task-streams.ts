@@ -8,6 +8,8 @@ import type { Follower } from './follower.js';
 import { TaskFeed } from './task-feed.js';
 import { TaskStream, type Snapshot, type StreamPlan } from './task-stream.js';
 
+const UNCOUNTED = { take: async () => {}, tryTake: () => true, give: () => {} };
+
 export interface SubscribeOptions {
   /** Resumes after this event, and works on a task that has ended too. */
   lastEventId?: string;
@@ -31,7 +33,7 @@ export class TaskStreams {
     // Another process may have acted on a task that is not this one's to run, and said so already.
     if (record.durable) follower.catchUp();
     return this.open(follower, record, historyLength, async () => ({
-      opening: { task: await this.views.current(record, { historyLength }), seq: record.seq },
+      opening: { task: await this.views.current(record, UNCOUNTED, { historyLength }), seq: record.seq },
       turnEndFrom: record.seq,
     }));
   }
@@ -52,7 +54,7 @@ export class TaskStreams {
     const resumed = lastEventId === undefined ? undefined : seqOf(lastEventId, task);
     return this.join(task, undefined, async (record) => {
       const missedSome = resumed !== undefined && resumed < record.seq;
-      const earlier: Task | undefined = missedSome ? await this.views.asOf(record, resumed) : undefined;
+      const earlier: Task | undefined = missedSome ? await this.views.asOf(record, resumed, UNCOUNTED) : undefined;
       return {
         opening: earlier ? { task: earlier, seq: resumed! } : await this.snapshotOf(record),
         // A subscriber who has already seen the question is waiting for what comes of its answer.
@@ -99,13 +101,13 @@ export class TaskStreams {
   }
 
   private async recordOf(task: Address): Promise<TaskRecord> {
-    const record = await this.reader.record(task.key);
+    const record = await this.reader.record(task.key, UNCOUNTED);
     if (!record) throw A2aError.taskNotFound(idOf(task));
     return record;
   }
 
   private async snapshotOf(record: TaskRecord, historyLength?: number): Promise<Snapshot> {
-    return { task: await this.views.current(record, { historyLength }), seq: record.seq };
+    return { task: await this.views.current(record, UNCOUNTED, { historyLength }), seq: record.seq };
   }
 }
 

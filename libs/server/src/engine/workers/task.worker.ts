@@ -5,6 +5,7 @@ import { Slots } from '../../concurrency/slots.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import type { Skill } from '../../skills/skill.js';
 import { isOutage, throughOutage } from '../../storage/database/outage.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { skillQueueName, type TaskJob } from '../../storage/queues/task-jobs.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
@@ -47,6 +48,7 @@ export class TaskWorker {
     private readonly queues: Queues,
     private readonly writer: TaskWriter,
     private readonly runner: TaskRunner,
+    private readonly budget: MemoryBudget,
   ) {
     this.slots = new Slots(settings.workerConcurrency);
   }
@@ -112,11 +114,15 @@ export class TaskWorker {
   private async run(job: TaskJob, skill: Skill, slot: WorkerSlot): Promise<boolean> {
     const claimAndStart = async (): Promise<{ done?: Promise<void> }> => {
       const task = await this.writer.claim(job);
-      return { done: task && this.runner.run(task, skill, { idle: (work) => slot.idle(work) }) };
+      return {
+        done:
+          task &&
+          this.runner.run(task, skill, { memory: this.budget.open(task.owner), idle: (work) => slot.idle(work) }),
+      };
     };
     try {
       const { done } = await throughOutage(
-        () => this.runner.admitting(claimAndStart),
+        () => this.runner.admitting('worker', claimAndStart),
         () => !this.stopping,
       );
       await done;

@@ -1,5 +1,6 @@
 import {
   A2aError,
+  countJsonValues,
   dataOf,
   inexactNumberIn,
   isDeeperThan,
@@ -21,8 +22,9 @@ export type Schema = Type<object> | StandardSchemaV1;
 
 const MAX_VIOLATIONS = 20;
 
-/** For JSON inside a string, which the limit on the request's own depth has not seen. */
+/** For JSON inside a string, which the limits on the request's own JSON have not seen. */
 const MAX_TEXT_DEPTH = 100;
+const MAX_TEXT_VALUES = 2_000_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -122,7 +124,10 @@ function readingOf(message: Pick<Message, 'parts'>): Reading {
   const unfenced = /^```(?:json)?([^]*)```$/.exec(text)?.[1] ?? text;
   const plain = file ? [] : [text];
   try {
-    const json = parseJsonText(file ? utf8.decode(Buffer.from(file, 'base64')) : unfenced);
+    const written = file ? utf8.decode(Buffer.from(file, 'base64')) : unfenced;
+    if (countJsonValues(written) > MAX_TEXT_VALUES)
+      throw new Error(`It has more than the limit of ${MAX_TEXT_VALUES} values`);
+    const json = parseJsonText(written);
     if (!isDeeperThan(MAX_TEXT_DEPTH, json)) return { candidates: [json, ...plain] };
     return { candidates: plain, syntaxError: `It is nested deeper than the limit of ${MAX_TEXT_DEPTH} levels` };
   } catch (error) {

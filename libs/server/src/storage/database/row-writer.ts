@@ -1,6 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Batcher } from '../../concurrency/batcher.js';
+import type { Backlog, Batcher } from '../../concurrency/batcher.js';
 import { statementBatcher } from './batching.js';
 import { isLockTimeout } from './outage.js';
 
@@ -30,6 +30,10 @@ export class RowWriter<Item, Row extends object = object> {
   constructor({ run, runQueueing, bytesOf }: RowWrites<Item, Row>) {
     this.batcher = batcherOf(run, bytesOf);
     this.queueing = runQueueing && batcherOf(runQueueing, bytesOf);
+  }
+
+  get backlog(): Backlog {
+    return this.batcher.backlog;
   }
 
   /** Undefined if the row is gone, or does not meet the statement's condition. */

@@ -26,6 +26,8 @@ export class TaskEntity {
   @Column('text', { nullable: true }) input!: string | null;
   /** What the skill keeps between turns. */
   @Column('text', { nullable: true }) memory!: string | null;
+  /** What the messages of its earlier turns come to. */
+  @Column('integer', { name: 'input_bytes' }) inputBytes!: number;
   @Column('integer', { name: 'output_bytes' }) outputBytes!: number;
 
   /** The number of the last event. The task's creation is event 1. */

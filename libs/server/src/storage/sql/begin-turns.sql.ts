@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN, IS_WAITING, notify, watchedAlsoBy, writeUnlocked } from './fragments.js';
+import { ENQUEUE_MARGIN, IS_WAITING, notify, sizeOf, watchedAlsoBy, writeUnlocked } from './fragments.js';
 import { putWebhooks, WEBHOOKS_ARE_FREE } from './put-webhooks.sql.js';
 
 /** Files a waiting task's turn away and begins the next with an answer. Of two answers to one question, one wins. */
@@ -27,6 +27,7 @@ export const beginTurns: Statement = {
         turn = t.turn + 1, epoch = t.epoch + 1, attempt = 1, takeovers = 0, started_at = NULL,
         seq = t.seq + 1, turn_seq = t.seq + 1, folded_seq = t.seq + 1,
         state = a.state, status_at = a.at, changed_at = now(), status_message = NULL,
+        input_bytes = t.input_bytes + ${sizeOf('t.message', 't.request')},
         digest = a.digest, request = a.request, message = a.message, artifacts = NULL, question = NULL,
         durable    = a.durable,
         pushed     = t.pushed OR a.webhook IS NOT NULL,

@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { claimFor, IS_ACTIVE, msSince, RECORD, writeUnlocked } from './fragments.js';
+import { claimFor, IS_ACTIVE, msSince, recordColumns, writeUnlocked } from './fragments.js';
 
 /** Gives queued tasks to a worker. A job that was enqueued for an earlier epoch gets nothing. */
 export const claimTasks: Statement = {
@@ -13,7 +13,7 @@ export const claimTasks: Statement = {
       SET ${claimFor('$3')}, started_at = coalesce(t.started_at, now())
       FROM (SELECT key, n FROM accepted) accepted
       WHERE t.key = accepted.key AND t.key = ANY ($1)
-      RETURNING accepted.n::int, ${RECORD}, t.input,
+      RETURNING accepted.n::int, ${recordColumns('true')}, t.input,
         ${msSince('t.started_at')} AS "spentMs", ${msSince('coalesce(t.changed_at, t.status_at)')} AS "waitedMs"
     )`,
     result: 'SELECT * FROM claimed',

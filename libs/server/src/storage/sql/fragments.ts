@@ -1,5 +1,6 @@
 import type { Statement } from '../database/database.js';
 import { LivenessTimes } from '../liveness-times.js';
+import { FIRST_ALLOWANCE } from '../memory/read-within.js';
 
 export const CHANNEL = 'a2a_task';
 
@@ -76,15 +77,35 @@ export const HEAD = `
     t.key, t.chosen_id AS "chosenId", t.agent, t.owner, t.context_id AS "contextId", t.skill, t.dialect, t.durable,
     t.state, t.seq, t.epoch, t.turn, t.takeovers`;
 
-/** All that is needed to show or to run task `t`, with the part of its log that it has not folded yet. */
-export const RECORD = `${HEAD},
-    t.turn_seq AS "turnSeq", t.attempt, t.output_bytes AS "outputBytes", t.digest,
-    t.status_at AS "statusAt", t.due_at < now() AS "isOverdue",
-    t.status_message AS "statusMessage", t.request, t.message, t.artifacts, t.reply, t.question, t.metadata, t.memory,
-    CASE WHEN t.folded_seq < t.seq THEN (
-      SELECT '[' || string_agg(e.changes, ',' ORDER BY e.last_seq) || ']'
-      FROM a2a.event e
-      WHERE e.task_key = t.key AND e.last_seq > t.folded_seq
+/** The size of some columns, for which Postgres need not read them. */
+export const sizeOf = (...columns: string[]): string =>
+  `(${columns.map((column) => `coalesce(octet_length(${column}), 0)`).join(' + ')})`;
+
+/** The size of what `recordColumns` gives of task `t`, without its artifacts and its log. */
+export const RECORD_SIZE = sizeOf(
+  ...['status_message', 'request', 'message', 'reply', 'question', 'metadata', 'memory'].map((name) => `t.${name}`),
+);
+
+const UNFOLDED_LOG = 'FROM a2a.event e WHERE e.task_key = t.key AND e.last_seq > t.folded_seq';
+
+/** The size of the part of its log that task `t` has not folded yet. */
+export const UNFOLDED_SIZE = `CASE WHEN t.folded_seq < t.seq THEN (SELECT coalesce(sum(${sizeOf('e.changes')}), 0) ${UNFOLDED_LOG}) ELSE 0 END`;
+
+/**
+ * All that is needed to show or to run task `t`. Its content is left out unless `isWhole`. What it has not folded yet
+ * comes with its artifacts if that is little, and otherwise has to be read from the log.
+ */
+export const recordColumns = (isWhole: string, withArtifacts = 'true'): string => `${HEAD},
+    t.turn_seq AS "turnSeq", t.folded_seq AS "foldedSeq", t.attempt, t.digest,
+    t.input_bytes AS "inputBytes", t.output_bytes AS "outputBytes",
+    t.status_at AS "statusAt", t.due_at < now() AS "isOverdue", ${isWhole} AS "isWhole",
+    CASE WHEN ${isWhole} THEN t.status_message END AS "statusMessage",
+    ${['request', 'message', 'reply', 'question', 'metadata', 'memory']
+      .map((name) => `CASE WHEN ${isWhole} THEN t.${name} END AS ${name}`)
+      .join(', ')},
+    CASE WHEN ${isWhole} AND ${withArtifacts} THEN t.artifacts END AS artifacts,
+    CASE WHEN ${isWhole} AND ${withArtifacts} AND t.folded_seq < t.seq AND ${UNFOLDED_SIZE} <= ${FIRST_ALLOWANCE} THEN (
+      SELECT '[' || string_agg(e.changes, ',' ORDER BY e.last_seq) || ']' ${UNFOLDED_LOG}
     ) END AS unfolded`;
 
 /** Claims a task or a webhook for a process. The new epoch shuts out whoever had it before. */

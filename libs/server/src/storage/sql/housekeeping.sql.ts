@@ -36,7 +36,7 @@ export const FIND_ABANDONED = `
 
 /** Tasks that were ended from outside their runs, so that their last turn is still only in the log. */
 export const FIND_UNFOLDED = `
-  SELECT DISTINCT t.key
+  SELECT DISTINCT t.key, t.owner
   FROM a2a.event e JOIN a2a.task t ON t.key = e.task_key
   WHERE e.at ${OLDER_THAN_$1} AND e.last_seq > t.folded_seq AND NOT t.${IS_ACTIVE} AND ${IS_OWN}
   LIMIT ${PAGE}`;

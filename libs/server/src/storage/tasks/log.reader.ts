@@ -1,7 +1,10 @@
 import type { TaskChange } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
-import { columnsOf, statementBatcher } from '../database/batching.js';
+import { Tally, type Memory } from '../../concurrency/tally.js';
+import { columnsOf } from '../database/batching.js';
 import { Database } from '../database/database.js';
+import { costInFold } from '../memory/costs.js';
+import { batchedReads, readWithin, type Sized } from '../memory/read-within.js';
 import { readLog } from '../sql/read-log.sql.js';
 import type { LogSlice } from './commits.js';
 
@@ -12,34 +15,72 @@ export interface LogPage extends LogSlice {
 }
 
 type Position = [key: string, after: number];
-type LogRow = { n: number; seq: number; firstSeq: number | null; lastSeq: number; changes: string };
+type LogRow = { n: number; seq: number; firstSeq: number | null; size: number; changes: string | null };
+
+/** Readers at the same position share one, and parse it once. */
+interface StoredPage extends Sized {
+  rows: LogRow[];
+  parsed?: LogPage;
+}
 
 @Injectable()
 export class LogReader {
-  private readonly pages = statementBatcher((positions: Position[]) => this.readAll(positions));
+  private readonly pages = batchedReads((positions: Position[], allowance) => this.readAll(positions, allowance));
 
   constructor(private readonly database: Database) {}
 
   /** The events that directly follow event `after`, or undefined if the task is gone. Readers must not modify them. */
-  page(key: string, after: number): Promise<LogPage | undefined> {
-    return this.pages.add([key, after]);
+  async page(key: string, after: number, hold: Memory): Promise<LogPage | undefined> {
+    const stored = await readWithin(
+      hold,
+      (allowance) => this.pages([key, after], allowance),
+      ({ rows }) => rows.map(({ changes }) => changes),
+    );
+    return stored && (stored.parsed ??= pageOf(stored, after));
   }
 
-  /** Readers at the same position share one page. */
-  private async readAll(positions: Position[]): Promise<(LogPage | undefined)[]> {
+  /**
+   * Gives events `after` up to `last` to a fold, a page at a time, and adds what that keeps of them to the hold. False
+   * if they are no longer kept.
+   */
+  async replay(
+    key: string,
+    after: number,
+    last: number,
+    hold: Memory,
+    fold: (changes: TaskChange[]) => void,
+  ): Promise<boolean> {
+    for (let reached = after; reached < last;) {
+      const taken = new Tally(hold);
+      const changes = (await this.page(key, reached, taken))?.changes.slice(0, last - reached);
+      if (!changes?.length) return false;
+      fold(changes);
+      reached += changes.length;
+      const kept = changes.reduce((cost, change) => cost + costInFold(change), 0);
+      taken.give(Math.max(taken.bytes - kept, 0));
+    }
+    return true;
+  }
+
+  private async readAll(positions: Position[], allowance: number): Promise<(StoredPage | undefined)[]> {
     const distinct = [...new Map(positions.map((position) => [position.join(), position])).values()];
-    const pages = new Map<string, LogPage>();
-    for (const row of await this.database.query<LogRow>(readLog, columnsOf(distinct))) {
-      const position = distinct[row.n - 1];
-      const page = pages.get(position.join()) ?? { taskSeq: row.seq, firstSeq: position[1] + 1, changes: [], bytes: 0 };
-      pages.set(position.join(), page);
-      const next = page.firstSeq + page.changes.length;
-      if (row.firstSeq === null || row.firstSeq > next) continue;
-      for (const change of (JSON.parse(row.changes) as TaskChange[]).slice(next - row.firstSeq)) {
-        page.changes.push(change);
-      }
-      page.bytes += row.changes.length;
+    const pages = new Map<string, StoredPage>();
+    for (const row of await this.database.query<LogRow>(readLog, [...columnsOf(distinct), allowance])) {
+      const name = distinct[row.n - 1].join();
+      if (!pages.has(name)) pages.set(name, { size: row.size, isWhole: row.size <= allowance, rows: [] });
+      pages.get(name)!.rows.push(row);
     }
     return positions.map((position) => pages.get(position.join()));
   }
+}
+
+function pageOf({ rows }: StoredPage, after: number): LogPage {
+  const page: LogPage = { taskSeq: rows[0].seq, firstSeq: after + 1, changes: [], bytes: 0 };
+  for (const { firstSeq, changes } of rows) {
+    const next = page.firstSeq + page.changes.length;
+    if (firstSeq === null || firstSeq > next) break;
+    for (const change of (JSON.parse(changes!) as TaskChange[]).slice(next - firstSeq)) page.changes.push(change);
+    page.bytes += changes!.length;
+  }
+  return page;
 }

@@ -58,6 +58,8 @@ export interface TaskRecord extends TaskHead {
   status: TaskStatus;
   turnSeq: number;
   attempt: number;
+  /** Of its messages up to this turn's. Known only where it was read from the store. */
+  inputBytes?: number;
   outputBytes: number;
   /** Whether the deadline of its question has passed. */
   isOverdue?: boolean;
@@ -81,10 +83,16 @@ export interface Claim extends Pick<TaskEntity, 'input'> {
   waitedMs: number;
 }
 
-export type TaskRow = TaskEntity & { unfolded: string | null; isOverdue: boolean | null };
+export type TaskRow = TaskEntity & { isWhole: boolean; unfolded: string | null; isOverdue: boolean | null };
 
 export function idOf({ chosenId, key }: Pick<TaskHead, 'key' | 'chosenId'>): string {
   return chosenId ?? key;
+}
+
+/** Without the content, for what is kept longer than the memory for that. */
+export function headOf(task: TaskHead): TaskHead {
+  const { key, chosenId, agent, owner, contextId, skill, dialect, durable, state, seq, epoch, turn, takeovers } = task;
+  return { key, chosenId, agent, owner, contextId, skill, dialect, durable, state, seq, epoch, turn, takeovers };
 }
 
 /** A caller's message as its task shows it. It is stored as it was sent, so that a repeat can be recognised. */
@@ -96,14 +104,32 @@ export function parsed<T>(json: string | null): T | undefined {
   return json === null ? undefined : (JSON.parse(json) as T);
 }
 
-export function recordOf(row: TaskRow): TaskRecord {
-  const artifacts = new ArtifactFold();
-  for (const change of parsed<ArtifactChange[]>(row.artifacts) ?? []) artifacts.add(change);
-  for (const change of parsed<TaskChange[][]>(row.unfolded)?.flat() ?? []) {
+export function jsonInRow(row: TaskRow): (string | null)[] {
+  const { statusMessage, request, message, artifacts, unfolded, reply, question, metadata, memory } = row;
+  return [statusMessage, request, message, artifacts, unfolded, reply, question, metadata, memory];
+}
+
+/** Whether some of the task's output is neither in its artifacts nor came with them. */
+export function lacksLog({ foldedSeq, seq, unfolded }: TaskRow): boolean {
+  return foldedSeq < seq && unfolded === null;
+}
+
+export function addToFold(artifacts: ArtifactFold, changes: TaskChange[]): void {
+  for (const change of changes) {
     if (!('artifact' in change)) continue;
     if (isWithdrawal(change)) artifacts.delete(change.artifact.artifactId);
     else artifacts.add(change);
   }
+}
+
+export function foldOf(row: TaskRow): ArtifactFold {
+  const artifacts = new ArtifactFold();
+  for (const change of parsed<ArtifactChange[]>(row.artifacts) ?? []) artifacts.add(change);
+  addToFold(artifacts, parsed<TaskChange[][]>(row.unfolded)?.flat() ?? []);
+  return artifacts;
+}
+
+export function recordOf(row: TaskRow, artifacts = foldOf(row)): TaskRecord {
   return {
     key: row.key,
     chosenId: row.chosenId,
@@ -121,6 +147,7 @@ export function recordOf(row: TaskRow): TaskRecord {
     status: { state: row.state, message: parsed(row.statusMessage), timestamp: row.statusAt.toISOString() },
     turnSeq: row.turnSeq,
     attempt: row.attempt,
+    inputBytes: row.inputBytes + row.message.length + row.request.length,
     outputBytes: row.outputBytes,
     isOverdue: row.isOverdue ?? undefined,
     digest: row.digest ?? undefined,

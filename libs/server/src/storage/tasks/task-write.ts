@@ -1,4 +1,5 @@
 import type { ArtifactChange, Metadata, TaskChange, TaskStatus } from '@a2a/protocol';
+import { appendedText } from '../memory/appended-text.js';
 import type { Question, TaskHead } from './task-record.js';
 
 export interface StepWrite {
@@ -19,13 +20,21 @@ export interface TurnResult {
   error?: string;
 }
 
+/** Chunks are joined up to about this many characters. */
+const JOINED_LENGTH = 32 * 1024;
+
 /** What one run adds in one commit. It takes more until its batch leaves, and is fixed from then on. */
 export class TaskWrite {
   readonly changes: TaskChange[] = [];
   readonly steps: StepWrite[] = [];
   bytes = 0;
+  /** The memory that it takes until it is committed. */
+  cost = 0;
   sealed = false;
   private readonly encoded: string[] = [];
+  /** Text that has yet to be joined to the last change. */
+  private tail = '';
+  private log?: string;
   private status?: TaskStatus;
   private result?: TurnResult;
   private artifacts?: string;
@@ -44,12 +53,26 @@ export class TaskWrite {
     return this.bytes + (this.artifacts?.length ?? 0) + (this.result?.memory?.length ?? 0);
   }
 
-  addChange(change: TaskChange): void {
+  /** Returns the change as JSON. */
+  addChange(change: TaskChange): string {
+    this.joinTail();
     const json = JSON.stringify(change);
     this.changes.push(change);
     this.encoded.push(json);
     this.bytes += json.length;
     if ('status' in change) this.status = change.status;
+    return json;
+  }
+
+  /** Makes one event of a chunk of text and the chunk before it. False if they are not two of that kind. */
+  join(change: TaskChange): boolean {
+    const last = this.changes.at(-1);
+    const [before, text] = [appendedText(last), appendedText(change)];
+    if (before === undefined || text === undefined || before.length + this.tail.length > JOINED_LENGTH) return false;
+    if ((last as ArtifactChange).artifact.artifactId !== (change as ArtifactChange).artifact.artifactId) return false;
+    this.tail += text;
+    this.bytes += text.length;
+    return true;
   }
 
   addStep(step: StepWrite): void {
@@ -64,6 +87,7 @@ export class TaskWrite {
 
   /** Its values, in the order of the append statement's parameters. */
   seal(): unknown[] {
+    this.joinTail();
     this.sealed = true;
     const { task, status, result } = this;
     return [
@@ -71,7 +95,7 @@ export class TaskWrite {
       task.epoch,
       this.previousSeq,
       this.seq,
-      `[${this.encoded.join(',')}]`,
+      (this.log ??= `[${this.encoded.splice(0).join(',')}]`),
       status?.state,
       status?.timestamp,
       JSON.stringify(status?.message),
@@ -85,5 +109,14 @@ export class TaskWrite {
       result?.outputBytes,
       JSON.stringify(result?.error),
     ];
+  }
+
+  private joinTail(): void {
+    if (this.tail === '') return;
+    const last = this.changes.pop() as ArtifactChange;
+    const joined = { ...last, artifact: { ...last.artifact, parts: [{ text: appendedText(last)! + this.tail }] } };
+    this.changes.push(joined);
+    this.encoded.splice(-1, 1, JSON.stringify(joined));
+    this.tail = '';
   }
 }

@@ -4,6 +4,8 @@ import type { EntityManager, SelectQueryBuilder } from 'typeorm';
 import { Database } from '../database/database.js';
 import { TaskEntity } from '../entities/task.entity.js';
 import { isKey } from '../keys.js';
+import { RECORD_SIZE, sizeOf, UNFOLDED_SIZE } from '../sql/fragments.js';
+import type { ViewOptions } from './task.views.js';
 
 /** A field that is left out does not narrow the list. */
 export interface TaskFilter {
@@ -33,7 +35,7 @@ interface Position {
   totalSize?: number;
 }
 
-/** A page ends early once its tasks come to this much. */
+/** A page ends early once what will be shown of its tasks comes to this much. */
 const PAGE_BYTES = 32 * 2 ** 20;
 
 /** Finds tasks, most recently changed first. */
@@ -41,26 +43,36 @@ const PAGE_BYTES = 32 * 2 ** 20;
 export class TaskLister {
   constructor(private readonly database: Database) {}
 
-  async page(filter: TaskFilter, size: number, pageToken?: string): Promise<KeyPage> {
-    const { keys, last } = await this.read(filter, size, positionOf(pageToken));
+  async page(filter: TaskFilter, size: number, pageToken?: string, view?: ViewOptions): Promise<KeyPage> {
+    const { keys, last } = await this.read(filter, size, view, positionOf(pageToken));
     return { keys, nextPageToken: last ? tokenOf(last) : '' };
   }
 
   /** Counting takes longer the more tasks there are, so only the first page does it. */
-  async countedPage(filter: TaskFilter, size: number, pageToken?: string): Promise<CountedPage> {
+  async countedPage(
+    filter: TaskFilter,
+    size: number,
+    pageToken: string | undefined,
+    view: ViewOptions,
+  ): Promise<CountedPage> {
     const position = positionOf(pageToken);
-    const { keys, last } = await this.read(filter, size, position);
+    const { keys, last } = await this.read(filter, size, view, position);
     const totalSize = position?.totalSize ?? (position || last ? await this.count(filter) : keys.length);
     return { keys, totalSize, nextPageToken: last ? tokenOf({ ...last, totalSize }) : '' };
   }
 
   /** `last` is given only if more tasks follow. */
-  private async read(filter: TaskFilter, size: number, after?: Position): Promise<{ keys: string[]; last?: Position }> {
+  private async read(
+    filter: TaskFilter,
+    size: number,
+    view?: ViewOptions,
+    after?: Position,
+  ): Promise<{ keys: string[]; last?: Position }> {
     const rows = await this.database.orm((manager) => {
       const query = matching(manager, filter)
         .select('t.key', 'key')
         .addSelect('t.statusAt', 'at')
-        .addSelect('t.outputBytes + octet_length(t.message)', 'bytes')
+        .addSelect(view ? sizeIn(view) : '0', 'bytes')
         .orderBy({ 't.statusAt': 'DESC', 't.key': 'DESC' })
         .limit(size + 1);
       // Always true, but it shows the planner that two small partial indexes hold every match.
@@ -82,6 +94,22 @@ export class TaskLister {
     );
     return Number(count);
   }
+}
+
+function sizeIn({ historyLength, includeArtifacts = true }: ViewOptions): string {
+  const ofTurns = (size: string, condition: string): string =>
+    `CASE WHEN t.turn > 1 THEN (SELECT coalesce(sum(${size}), 0) FROM a2a.turn WHERE task_key = t.key AND ${condition}) ELSE 0 END`;
+  const sizes = [
+    RECORD_SIZE,
+    ofTurns(
+      sizeOf('message', 'reply'),
+      historyLength === undefined ? 'true' : `t.turn - turn < ${Number(historyLength)}`,
+    ),
+    ...(includeArtifacts
+      ? [sizeOf('t.artifacts'), UNFOLDED_SIZE, ofTurns(sizeOf('artifacts'), 'artifacts IS NOT NULL')]
+      : []),
+  ];
+  return `CAST(${sizes.join(' + ')} AS float8)`;
 }
 
 function matching(manager: EntityManager, filter: TaskFilter): SelectQueryBuilder<TaskEntity> {

@@ -1,53 +1,69 @@
-import type { ArtifactChange, Message } from '@a2a/protocol';
+import { A2aError, type ArtifactFold } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import type { Memory } from '../../concurrency/tally.js';
 import { byPosition, columnsOf, statementBatcher } from '../database/batching.js';
 import { Database, type Statement } from '../database/database.js';
 import type { StepEntity } from '../entities/step.entity.js';
-import type { TurnEntity } from '../entities/turn.entity.js';
+import { batchedReads, readWithin, type Sized, type SizedRead } from '../memory/read-within.js';
 import { readSteps } from '../sql/read-steps.sql.js';
-import { readHeads, readHeadsByChosenId, readInputs, readRecords, readRequests } from '../sql/read-tasks.sql.js';
-import { findTurnByDigest, readFirstTurn, readTurns } from '../sql/read-turns.sql.js';
-import { parsed, recordOf, type TaskHead, type TaskRecord, type TaskRow, type TurnRequest } from './task-record.js';
-
-export interface EarlierTurn {
-  firstSeq: number;
-  message?: Message;
-  reply?: Message;
-  artifacts: ArtifactChange[];
-}
+import { readHeads, readHeadsByChosenId, readInputs, readRecords, readSmallRequests } from '../sql/read-tasks.sql.js';
+import { LogReader } from './log.reader.js';
+import {
+  addToFold,
+  foldOf,
+  jsonInRow,
+  lacksLog,
+  parsed,
+  recordOf,
+  type TaskHead,
+  type TaskRecord,
+  type TaskRow,
+  type TurnRequest,
+} from './task-record.js';
 
 export type StoredStep = Pick<StepEntity, 'turn' | 'outcome'>;
 
-/** Reads by key, gathered into shared statements. It does not ask whose a task is. */
+/**
+ * Reads by key, gathered into shared statements. It does not ask whose a task is. Content is read only once there is
+ * memory for it, and stays on the hold that was given.
+ */
 @Injectable()
 export class TaskReader {
   private readonly heads = statementBatcher((keys: string[]) => this.byKey<TaskHead>(readHeads, keys));
-  private readonly records = statementBatcher((keys: string[]) => this.byKey<TaskRow>(readRecords, keys));
+  private readonly records = this.recordReads(true);
+  private readonly recordsWithoutArtifacts = this.recordReads(false);
   private readonly requests = statementBatcher((keys: string[]) =>
-    this.byKey<TaskHead & { request: string }>(readRequests, keys),
+    this.byKey<TaskHead & { request: string | null }>(readSmallRequests, keys),
   );
-  private readonly inputs = statementBatcher((keys: string[]) =>
-    this.byKey<Pick<TaskRow, 'key' | 'input'>>(readInputs, keys),
+  private readonly inputs = batchedReads((keys: string[], allowance) =>
+    this.byKey<Pick<TaskRow, 'key' | 'input'> & Sized>(readInputs, keys, allowance),
   );
-  private readonly steps = statementBatcher(async (rows: string[][]) =>
-    byPosition(await this.database.query<StoredStep & { n: number }>(readSteps, columnsOf(rows))),
+  private readonly steps = batchedReads(async (rows: string[][], allowance) =>
+    byPosition(
+      await this.database.query<StoredStep & Sized & { n: number }>(readSteps, [...columnsOf(rows), allowance]),
+    ),
   );
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly log: LogReader,
+  ) {}
 
   head(key: string): Promise<TaskHead | undefined> {
     return this.heads.add(key);
   }
 
-  async record(key: string): Promise<TaskRecord | undefined> {
-    const row = await this.records.add(key);
-    return row && recordOf(row);
+  async record(key: string, hold: Memory, { includeArtifacts = true } = {}): Promise<TaskRecord | undefined> {
+    const records = includeArtifacts ? this.records : this.recordsWithoutArtifacts;
+    const row = await readWithin<TaskRow & Sized>(hold, (allowance) => records(key, allowance), jsonInRow);
+    if (!row) return undefined;
+    return recordOf(row, includeArtifacts && lacksLog(row) ? await this.foldFromLog(row, hold) : foldOf(row));
   }
 
-  /** A task with what came with its current turn's message, and none of its content. */
-  async request(key: string): Promise<(TaskHead & Pick<TaskRecord, 'request'>) | undefined> {
+  /** A task with the headers of its current turn's trace, unless those came with a great deal of metadata. */
+  async traced(key: string): Promise<(TaskHead & Pick<TurnRequest, 'trace'>) | undefined> {
     const row = await this.requests.add(key);
-    return row && { ...row, request: JSON.parse(row.request) as TurnRequest };
+    return row && { ...row, trace: parsed<TurnRequest>(row.request)?.trace };
   }
 
   /** Two at most, which is enough to tell that an id is ambiguous. */
@@ -55,40 +71,44 @@ export class TaskReader {
     return this.database.query(readHeadsByChosenId, [chosenId, agent]);
   }
 
-  step(taskKey: string, key: string): Promise<StoredStep | undefined> {
-    return this.steps.add([taskKey, key]);
+  step(taskKey: string, key: string, hold: Memory): Promise<StoredStep | undefined> {
+    return readWithin(
+      hold,
+      (allowance) => this.steps([taskKey, key], allowance),
+      ({ outcome }) => [outcome],
+    );
   }
 
-  /** The turns before a task's current one. Those before `messagesFrom` come without their messages. */
-  async earlierTurns({ key, turn }: TaskHead, messagesFrom: number, withArtifacts: boolean): Promise<EarlierTurn[]> {
-    if (turn === 1 || (messagesFrom >= turn && !withArtifacts)) return [];
-    const rows = await this.database.query<TurnEntity>(readTurns, [key, messagesFrom, turn, withArtifacts]);
-    return rows.map(({ firstSeq, message, reply, artifacts }) => ({
-      firstSeq,
-      message: parsed(message),
-      reply: parsed(reply),
-      artifacts: parsed(artifacts) ?? [],
-    }));
+  async input({ key, claim }: TaskRecord, hold: Memory): Promise<string | undefined> {
+    const found =
+      claim ??
+      (await readWithin(
+        hold,
+        (allowance) => this.inputs(key, allowance),
+        ({ input }) => [input],
+      ));
+    return found?.input ?? undefined;
   }
 
-  async input({ key, claim }: TaskRecord): Promise<string | undefined> {
-    return (claim ?? (await this.inputs.add(key)))?.input ?? undefined;
+  private async foldFromLog(row: TaskRow, hold: Memory): Promise<ArtifactFold> {
+    const fold = foldOf(row);
+    if (await this.log.replay(row.key, row.foldedSeq, row.seq, hold, (changes) => addToFold(fold, changes)))
+      return fold;
+    throw A2aError.unavailable('The task changed while it was being read. Try again');
   }
 
-  async firstTurn(task: TaskRecord): Promise<Pick<TaskRecord, 'request' | 'message'>> {
-    if (task.turn === 1) return task;
-    const [row] = await this.database.query<TurnEntity>(readFirstTurn, [task.key]);
-    return { request: JSON.parse(row.request) as TurnRequest, message: JSON.parse(row.message) as Message };
+  private recordReads(withArtifacts: boolean): SizedRead<string, TaskRow & Sized> {
+    return batchedReads((keys: string[], allowance) =>
+      this.byKey<TaskRow & Sized>(readRecords, keys, allowance, withArtifacts),
+    );
   }
 
-  /** Whether a message with this digest has begun one of the task's turns. */
-  async hasTakenAnswer(task: TaskRecord, digest: string): Promise<boolean> {
-    if (task.digest === digest) return true;
-    return task.turn > 2 && (await this.database.query(findTurnByDigest, [task.key, digest])).length > 0;
-  }
-
-  private async byKey<Row extends { key: string }>(statement: Statement, keys: string[]): Promise<(Row | undefined)[]> {
-    const rows = new Map((await this.database.query<Row>(statement, [keys])).map((row) => [row.key, row]));
+  private async byKey<Row extends { key: string }>(
+    statement: Statement,
+    keys: string[],
+    ...values: unknown[]
+  ): Promise<(Row | undefined)[]> {
+    const rows = new Map((await this.database.query<Row>(statement, [keys, ...values])).map((row) => [row.key, row]));
     return keys.map((key) => rows.get(key));
   }
 }

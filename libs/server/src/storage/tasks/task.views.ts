@@ -1,8 +1,17 @@
-import { isActive, TaskFold, TaskState, withHistoryLength, type Message, type Task } from '@a2a/protocol';
+import {
+  isActive,
+  TaskFold,
+  TaskState,
+  withHistoryLength,
+  type Message,
+  type Task,
+  type TaskChange,
+} from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import type { Memory } from '../../concurrency/tally.js';
 import { LogReader } from './log.reader.js';
 import { addressed, idOf, type TaskRecord } from './task-record.js';
-import { TaskReader, type EarlierTurn } from './task.reader.js';
+import { TurnReader, type EarlierTurn } from './turn.reader.js';
 
 export interface ViewOptions {
   historyLength?: number;
@@ -13,14 +22,18 @@ export interface ViewOptions {
 @Injectable()
 export class TaskViews {
   constructor(
-    private readonly reader: TaskReader,
+    private readonly turns: TurnReader,
     private readonly log: LogReader,
   ) {}
 
-  async current(record: TaskRecord, { historyLength, includeArtifacts = true }: ViewOptions = {}): Promise<Task> {
+  async current(
+    record: TaskRecord,
+    hold: Memory,
+    { historyLength, includeArtifacts = true }: ViewOptions = {},
+  ): Promise<Task> {
     // Every turn has at least one message.
     const messagesFrom = historyLength === undefined ? 1 : Math.max(1, record.turn + 1 - historyLength);
-    const earlier = record.turn > 1 ? await this.reader.earlierTurns(record, messagesFrom, includeArtifacts) : [];
+    const earlier = record.turn > 1 ? await this.turns.earlier(record, messagesFrom, includeArtifacts, hold) : [];
     const { message, reply, status, metadata } = record;
     const current = { message, reply, artifacts: includeArtifacts ? record.artifacts : [] };
     const fold = foldTurns(record, [...earlier, current]).apply({ status, metadata });
@@ -28,25 +41,21 @@ export class TaskViews {
   }
 
   /** The task as it was at an earlier event, or undefined if the log no longer goes back to it. */
-  async asOf(record: TaskRecord, seq: number): Promise<Task | undefined> {
-    const earlier = await this.reader.earlierTurns(record, 1, true);
+  async asOf(record: TaskRecord, seq: number, hold: Memory): Promise<Task | undefined> {
+    const earlier = await this.turns.earlier(record, 1, true, hold);
     const turns = [...earlier, { firstSeq: record.turnSeq, message: record.message, artifacts: [] }].filter(
       ({ firstSeq }) => firstSeq <= seq,
     );
-    const { firstSeq, message } = turns.pop()!;
+    const { firstSeq, message } = turns.pop() ?? {};
+    if (!message) return undefined;
     const fold = foldTurns(record, [...turns, { message, artifacts: [] }]);
     // The first event is the task's creation, which is not in the log.
-    for (let reached = Math.max(firstSeq - 1, 1); reached < seq;) {
-      const changes = (await this.log.page(record.key, reached))?.changes.slice(0, seq - reached);
-      if (!changes?.length) return undefined;
-      for (const change of changes) fold.apply(change);
-      reached += changes.length;
-    }
-    return fold.task;
+    const apply = (changes: TaskChange[]): void => changes.forEach((change) => fold.apply(change));
+    return (await this.log.replay(record.key, Math.max(firstSeq! - 1, 1), seq, hold, apply)) ? fold.task : undefined;
   }
 }
 
-function foldTurns(record: TaskRecord, turns: Omit<EarlierTurn, 'firstSeq'>[]): TaskFold {
+function foldTurns(record: TaskRecord, turns: Omit<EarlierTurn, 'firstSeq' | 'endedAt'>[]): TaskFold {
   const [id, { contextId }] = [idOf(record), record];
   const history: Message[] = [];
   for (const { message, reply } of turns) {

@@ -1,6 +1,7 @@
 import type { TaskStatus } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { Activities } from '../../concurrency/activities.js';
+import type { Backlog } from '../../concurrency/batcher.js';
 import { columnsOf, statementBatcher } from '../database/batching.js';
 import { Database, type Statement } from '../database/database.js';
 import { RowWriter, type RowResult } from '../database/row-writer.js';
@@ -79,6 +80,12 @@ export class TaskWriter {
     private readonly commits: Commits,
     private readonly activities: Activities<CommitActivity>,
   ) {}
+
+  /** Of the writes that every task makes. */
+  get backlog(): Backlog {
+    const [creations, appends] = [this.creations.backlog, this.appends.backlog];
+    return { size: creations.size + appends.size, ageMs: Math.max(creations.ageMs, appends.ageMs) };
+  }
 
   /** False if a task with this key exists. */
   create(turn: NewTurn): Promise<boolean> {

@@ -9,6 +9,8 @@ import { TaskViews } from '../../storage/tasks/task.views.js';
 import { WebhookSettings } from '../webhooks.settings.js';
 import { formOf } from './notification-form.js';
 
+const UNCOUNTED = { take: async () => {}, tryTake: () => true, give: () => {} };
+
 /** Chunks are merged up to about this size, which the default body limits of web frameworks let through. */
 const MERGED_BYTES = 48 * 1024;
 
@@ -41,7 +43,7 @@ export class Notifications {
 
   /** What follows event `after`, as far as one read goes. The first batch ends at `pendingSeq`, if that is given. */
   async *after(webhook: Webhook, after: number, pendingSeq: number | null): AsyncGenerator<NotificationBatch> {
-    const page = after > 0 ? await this.log.page(webhook.taskKey, after) : undefined;
+    const page = after > 0 ? await this.log.page(webhook.taskKey, after, UNCOUNTED) : undefined;
     if (page?.taskSeq === after) return;
     const changes = page?.changes ?? [];
     if (changes.length > 0 && !formOf(webhook.dialect).wholeTask) {
@@ -56,10 +58,13 @@ export class Notifications {
   }
 
   private async *snapshot({ key, taskKey, dialect }: Webhook): AsyncGenerator<NotificationBatch> {
-    const record = await this.reader.record(taskKey);
+    const record = await this.reader.record(taskKey, UNCOUNTED);
     if (!record) return;
     const { includeHistory, includeArtifacts } = this.settings.push;
-    const task = await this.views.current(record, { historyLength: includeHistory ? undefined : 0, includeArtifacts });
+    const task = await this.views.current(record, UNCOUNTED, {
+      historyLength: includeHistory ? undefined : 0,
+      includeArtifacts,
+    });
     const { stringify, wholeTask } = formOf(dialect);
     const body = stringify(wholeTask ? DIALECTS[dialect].write.get!(task) : { task });
     yield {

@@ -1,0 +1,174 @@
+import { A2aError, essenceOf, jsonTextOf, parseJson } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { finished } from 'node:stream/promises';
+import readRawBody from 'raw-body';
+import { Authenticator } from '../../auth/authenticator.js';
+import { ownerOf } from '../../auth/caller.js';
+import { ShortOfMemory, type Hold } from '../../concurrency/hold.js';
+import { ExecutionContextHost } from '../../nest/internals.js';
+import { BindingSettings } from '../bindings.settings.js';
+import { CAPTURED_BODY, type ClaimedBody } from '../platform/claimed-body.js';
+import { RequestMemory, UNIDENTIFIED } from '../request-memory.js';
+import { StallWatch } from '../stalls.js';
+import { UnsupportedBodyType, type Captured } from './request-body.js';
+
+/** What Node takes of anyone's headers. A body of no more than that is read before its sender is known, too. */
+const SHORT_BYTES = 16 * 1024;
+/** A body of unknown length is taken to be as large as the limit once it has passed this. */
+const LONG_BYTES = 256 * 1024;
+
+/** Reads the bodies of the module's routes. A long one is read only for a known caller, and once there is memory for it. */
+@Injectable()
+export class BodyReader {
+  constructor(
+    private readonly settings: BindingSettings,
+    private readonly authenticator: Authenticator,
+    private readonly memory: RequestMemory,
+  ) {}
+
+  /** Never rejects. It leaves the outcome on the request, for `capturedBody`. */
+  async capture(request: Captured, response: ServerResponse): Promise<ClaimedBody> {
+    try {
+      const length = this.declaredLengthOf(request);
+      if (request.readableEnded) return this.parse(request, this.bytesReadByApp(request));
+      if (length !== undefined && length <= SHORT_BYTES) return this.parse(request, await this.readShort(request));
+      const readFor = (owner: string): Promise<ClaimedBody> => this.captureLong(request, response, owner, length);
+      const owner = await this.ownerOf(request);
+      if (owner !== undefined) return await readFor(owner);
+      request[CAPTURED_BODY] = { readFor };
+      return {};
+    } catch (error) {
+      return refuse(request, error);
+    }
+  }
+
+  private declaredLengthOf({ headers, httpVersionMajor }: IncomingMessage): number | undefined {
+    const { 'content-type': type = '', 'content-encoding': encoding, 'content-length': length } = headers;
+    if (Number(length) > this.settings.limits.bodyBytes) throw this.tooLarge();
+    // A web page can post other types to a local agent without asking first.
+    if (!/^application\/([\w.-]+\+)?json$/.test(essenceOf(type))) throw new UnsupportedBodyType();
+    if (encoding && encoding !== 'identity')
+      throw new A2aError('INVALID_REQUEST', 'The request must not be compressed');
+    if (length !== undefined) return Number(length);
+    return headers['transfer-encoding'] || httpVersionMajor > 1 ? undefined : 0;
+  }
+
+  /** Undefined if the credentials are wrong. The app's own authentication may need the body, and has to come after it. */
+  private async ownerOf(request: IncomingMessage): Promise<string | undefined> {
+    if (!this.authenticator.isBuiltIn) return UNIDENTIFIED;
+    try {
+      return ownerOf(await this.authenticator.identify(new ExecutionContextHost([request])));
+    } catch {
+      return undefined;
+    }
+  }
+
+  private async readShort(request: IncomingMessage): Promise<Buffer> {
+    const watch = this.watch(request);
+    try {
+      return await readRawBody(request, { limit: SHORT_BYTES, length: request.headers['content-length'] });
+    } finally {
+      watch.stop();
+    }
+  }
+
+  private async captureLong(
+    request: Captured,
+    response: ServerResponse,
+    owner: string,
+    length?: number,
+  ): Promise<ClaimedBody> {
+    const hold = this.memory.open(owner);
+    if (response.destroyed) hold.release();
+    else response.once('close', () => hold.release());
+    try {
+      // Waiting takes memory too, in the connection's buffers.
+      this.memory.resize(hold, this.memory.costOf(SHORT_BYTES * 2));
+      await this.memory.resizeInTime(hold, this.memory.costOf(length ?? SHORT_BYTES * 2));
+      const rawBody = await this.readLong(request, hold);
+      const text = jsonTextOf(rawBody);
+      const cost = this.memory.costOfJson(text);
+      await this.memory.resizeInTime(hold, cost);
+      const json = parseJson(text);
+      request[CAPTURED_BODY] = { json, cost, hold };
+      return { body: json, rawBody };
+    } catch (error) {
+      hold.release();
+      // A caller who is still writing may not read the answer, and this one says to try again.
+      if (error instanceof ShortOfMemory) await this.discard(request);
+      return refuse(request, error);
+    }
+  }
+
+  private async readLong(request: IncomingMessage, hold: Hold): Promise<Buffer> {
+    const { bodyBytes } = this.settings.limits;
+    const [chunks, watch] = [[] as Buffer[], this.watch(request)];
+    let size = 0;
+    try {
+      for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+        chunks.push(chunk);
+        watch.moved(chunk.length);
+        if ((size += chunk.length) > bodyBytes) throw this.tooLarge();
+        if (this.memory.costOf(size) <= hold.bytes) continue;
+        await this.memory.resizeInTime(hold, this.memory.costOf(size > LONG_BYTES ? bodyBytes : size));
+      }
+      return Buffer.concat(chunks);
+    } finally {
+      watch.stop();
+    }
+  }
+
+  private async discard(request: IncomingMessage): Promise<void> {
+    const watch = this.watch(request);
+    let size = 0;
+    request.on('data', ({ length }: Buffer) => {
+      if ((size += length) <= this.settings.limits.bodyBytes) watch.moved(length);
+    });
+    await finished(request.resume()).catch(() => {});
+    watch.stop();
+  }
+
+  private parse(request: Captured, rawBody: Buffer): ClaimedBody {
+    const text = jsonTextOf(rawBody);
+    const cost = this.memory.costOfJson(text);
+    const json = parseJson(text);
+    request[CAPTURED_BODY] = { json, cost };
+    return { body: json, rawBody };
+  }
+
+  /** On a server that is not Nest's, as with `http.createServer(expressApp)`, the app's parser comes first. */
+  private bytesReadByApp({ rawBody, body = '' }: ClaimedBody): Buffer {
+    const kept = rawBody ?? body;
+    const bytes = Buffer.isBuffer(kept)
+      ? kept
+      : Buffer.from(typeof kept === 'string' ? kept : JSON.stringify(kept, unlessRounded));
+    if (bytes.length > this.settings.limits.bodyBytes) throw this.tooLarge();
+    return bytes;
+  }
+
+  private watch(request: IncomingMessage): StallWatch {
+    return new StallWatch(this.settings.limits.stallMs, () => request.destroy());
+  }
+
+  private tooLarge(): A2aError {
+    return new A2aError(
+      'REQUEST_TOO_LARGE',
+      `The request is larger than the limit of ${this.settings.limits.bodyBytes} bytes`,
+    );
+  }
+}
+
+function refuse(request: Captured, error: unknown): ClaimedBody {
+  const refusal =
+    error instanceof A2aError ? error : new A2aError('INVALID_REQUEST', 'The request body did not arrive whole');
+  request[CAPTURED_BODY] = { error: refusal };
+  request.resume();
+  return {};
+}
+
+/** Once another parser has read a number this large, nothing can tell whether it is the one that was sent. */
+function unlessRounded(key: string, value: unknown): unknown {
+  if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  throw A2aError.invalidField(key.slice(0, 100), 'is a number too large to be read exactly. Send it as a string');
+}

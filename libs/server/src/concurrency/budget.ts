@@ -1,0 +1,175 @@
+import { Hold, SMALL_BYTES, type HoldOptions } from './hold.js';
+
+/** What one owner has, and its holds that are short, in the order in which they came. */
+interface Account {
+  used: number;
+  small: Set<Hold>;
+  large: Set<Hold>;
+}
+
+/** An owner may have this many times what it leaves free: two thirds of all, or with small steps eight ninths. */
+const SHARE = { large: 2, small: 8 };
+/** What only small steps may use. */
+const KEPT_FOR_SMALL = 1 / 16;
+/** The most that one hold counts for. */
+const MOST_FOR_ONE = 3 / 4;
+
+/**
+ * Shares a number of bytes among owners, so that none can take the last of them.
+ *
+ * One hold at a time may overdraw. So an item that is larger than its share gets through, and holds that each wait for
+ * more never wait for each other.
+ */
+export class Budget {
+  used = 0;
+  /** What holds have spent and were not granted yet. */
+  debt = 0;
+  private readonly accounts = new Map<string, Account>();
+  private readonly waiting = new Set<Account>();
+  private largeWaiters = 0;
+  private overdrawn?: Hold;
+  private isDue = false;
+
+  constructor(
+    readonly capacity: number,
+    /** What one hold may come to, with its overdraft. */
+    readonly largest: number,
+  ) {}
+
+  /** A hold of nothing yet. Whoever opens one releases it. */
+  open(owner: string, options?: HoldOptions): Hold {
+    return new Hold(this, owner, options);
+  }
+
+  /** Runs `work` with a hold that lasts as long as it does. */
+  async lend<T>(owner: string, options: HoldOptions, work: (hold: Hold) => Promise<T>): Promise<T> {
+    const hold = this.open(owner, options);
+    try {
+      return await work(hold);
+    } finally {
+      hold.release();
+    }
+  }
+
+  /** Whether the owner may begin more work. What it has begun can still go on after this turns false. */
+  hasRoomFor(owner: string): boolean {
+    return leavesRoom(this.accounts.get(owner)?.used ?? 0, this.capacity - this.used, this.capacity, 'large');
+  }
+
+  /** Puts a hold under another owner's name, unless that owner has its share. */
+  transfer(hold: Hold, owner: string): boolean {
+    if (hold.owner === owner) return true;
+    const { granted } = hold;
+    const owned = this.accounts.get(owner)?.used ?? 0;
+    if (hold.isWaiting || !leavesRoom(owned, this.capacity - this.used, this.capacity, stepOf(granted))) return false;
+    this.grant(hold, -granted);
+    hold.owner = owner;
+    this.grant(hold, granted);
+    this.update(hold);
+    return true;
+  }
+
+  /** Grants what the hold lacks, if that takes nothing from those who were waiting first. */
+  tryCover(hold: Hold): boolean {
+    if (this.isCovered(hold)) return true;
+    return (this.largeWaiters === 0 || this.shortfallOf(hold) <= SMALL_BYTES) && this.grantIfFits(hold);
+  }
+
+  /** Is called whenever what a hold needs has changed. */
+  update(hold: Hold): void {
+    if (hold.granted > hold.bytes) this.grant(hold, hold.bytes - hold.granted);
+    if (hold === this.overdrawn && this.shortfallOf(hold) <= 0) this.overdrawn = undefined;
+    if (hold.isWaiting ? this.isCovered(hold) : !this.tryCover(hold)) this.setWaiting(hold, !hold.isWaiting);
+    if (this.isDue || (this.waiting.size === 0 && !this.overdrawn)) return;
+    this.isDue = true;
+    queueMicrotask(() => this.serve());
+  }
+
+  /** Owners who have least go first. While one waits for a large amount, none who has more is given one. */
+  private serve(): void {
+    if (this.overdrawn && this.grantIfFits(this.overdrawn)) this.overdrawn = undefined;
+    let blockedAt = Infinity;
+    for (const account of [...this.waiting].sort((a, b) => a.used - b.used)) {
+      const { used, small, large } = account;
+      this.serveInOrder(small);
+      if (used <= blockedAt && !this.serveInOrder(large)) blockedAt = used;
+      this.overdrawn ??= this.overdrawFirst(large) ?? this.overdrawFirst(small);
+    }
+    this.isDue = false;
+  }
+
+  private serveInOrder(line: Set<Hold>): boolean {
+    for (const hold of line) {
+      if (!this.grantIfFits(hold)) return false;
+      this.setWaiting(hold, false);
+    }
+    return true;
+  }
+
+  private overdrawFirst(line: Set<Hold>): Hold | undefined {
+    for (const hold of line) {
+      if (!hold.mayOverdraw) continue;
+      this.setWaiting(hold, false);
+      return hold;
+    }
+    return undefined;
+  }
+
+  private isCovered(hold: Hold): boolean {
+    return hold === this.overdrawn || this.shortfallOf(hold) <= 0;
+  }
+
+  private shortfallOf({ bytes, granted, mayOverdraw }: Hold): number {
+    return (mayOverdraw ? bytes : Math.min(bytes, Math.floor(this.capacity * MOST_FOR_ONE))) - granted;
+  }
+
+  private grantIfFits(hold: Hold): boolean {
+    const shortfall = this.shortfallOf(hold);
+    const forOtherWork = (this.accounts.get(hold.owner)?.used ?? 0) - hold.granted;
+    const free = this.capacity - this.used - shortfall;
+    const fits =
+      hold.granted + shortfall <= this.capacity * MOST_FOR_ONE &&
+      leavesRoom(forOtherWork, free, this.capacity, stepOf(shortfall));
+    if (fits) this.grant(hold, shortfall);
+    return fits;
+  }
+
+  private grant(hold: Hold, bytes: number): void {
+    const account = this.accountOf(hold);
+    hold.granted += bytes;
+    account.used += bytes;
+    this.used += bytes;
+    this.forgetIfIdle(hold, account);
+  }
+
+  private setWaiting(hold: Hold, isWaiting: boolean): void {
+    const account = this.accountOf(hold);
+    const { small, large } = account;
+    this.largeWaiters -= large.size;
+    if (isWaiting) account[stepOf(this.shortfallOf(hold))].add(hold);
+    else if (!small.delete(hold)) large.delete(hold);
+    this.largeWaiters += large.size;
+    if (small.size + large.size > 0) this.waiting.add(account);
+    else this.waiting.delete(account);
+    this.forgetIfIdle(hold, account);
+    hold.setWaiting(isWaiting);
+  }
+
+  private accountOf({ owner }: Hold): Account {
+    let account = this.accounts.get(owner);
+    if (!account) this.accounts.set(owner, (account = { used: 0, small: new Set(), large: new Set() }));
+    return account;
+  }
+
+  private forgetIfIdle({ owner }: Hold, account: Account): void {
+    if (account.used === 0 && !this.waiting.has(account)) this.accounts.delete(owner);
+  }
+}
+
+function stepOf(bytes: number): keyof typeof SHARE {
+  return bytes <= SMALL_BYTES ? 'small' : 'large';
+}
+
+function leavesRoom(owned: number, free: number, capacity: number, step: keyof typeof SHARE): boolean {
+  return free >= (step === 'large' ? capacity * KEPT_FOR_SMALL : 0) && owned <= SHARE[step] * free;
+}

@@ -1,0 +1,62 @@
+import { A2aError } from '@a2a/protocol';
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ShortOfMemory, SMALL_BYTES } from '../../concurrency/hold.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
+import { TaskWriter } from '../../storage/tasks/task.writer.js';
+import type { Call } from '../call.js';
+import { EngineSettings } from '../engine.settings.js';
+import { noPlace, TaskRunner } from '../runs/task.runner.js';
+import { Overload } from './overload.js';
+
+/** A caller's new tasks stop at nine tenths of the places, which leaves some for its answers too. */
+const SHARE = 9;
+const LOOK_AGAIN_MS = 20;
+
+/** Decides whether this process takes on a new task. Answers, reads and cancels do not come here. */
+@Injectable()
+export class Admission {
+  private readonly overload: Overload;
+  /** For each owner, the last of its calls that wait. Only the first of them keeps looking. */
+  private readonly lines = new Map<string, Promise<unknown>>();
+
+  constructor(
+    { limits }: EngineSettings,
+    private readonly runner: TaskRunner,
+    private readonly budget: MemoryBudget,
+    private readonly writer: TaskWriter,
+  ) {
+    this.overload = new Overload(limits.overloadMs);
+  }
+
+  /** What makes the error that this call's new task gets now, if it gets one. */
+  refusalFor({ memory: { owner }, requestMemory }: Call): (() => A2aError) | undefined {
+    const { places } = this.runner;
+    if (this.overload.isLasting(this.writer.backlog) && !places.isModest(owner)) return overloaded;
+    if (!places.hasRoomFor(owner, SHARE)) return () => noPlace(places);
+    // A large request was given its memory by the same rule, and must not be held against itself.
+    const hasMemory = (requestMemory?.bytes ?? 0) > SMALL_BYTES || this.budget.hasRoomFor(owner);
+    return hasMemory ? undefined : () => new ShortOfMemory();
+  }
+
+  /** Calls `begin` once there is room, after the owner's earlier calls. It rejects if there is none in time. */
+  async whenThereIsRoom<T>(call: Call, begin: () => Promise<T>): Promise<T> {
+    const { owner, patienceMs = Infinity } = call.memory;
+    const deadline = performance.now() + patienceMs;
+    const ahead = this.lines.get(owner);
+    const turn = (async () => {
+      await ahead?.catch(() => {});
+      for (let refusal; this.runner.isOpen && (refusal = this.refusalFor(call)); await sleep(LOOK_AGAIN_MS)) {
+        if (performance.now() > deadline) throw refusal();
+      }
+      return { begun: begin() };
+    })();
+    this.lines.set(owner, turn);
+    const { begun } = await turn.finally(() => this.lines.get(owner) === turn && this.lines.delete(owner));
+    return begun;
+  }
+}
+
+function overloaded(): A2aError {
+  return A2aError.unavailable('The agent is overloaded. Try again shortly');
+}
