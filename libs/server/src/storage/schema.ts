@@ -1,4 +1,5 @@
 import { AgentEntity } from './entities/agent.entity.js';
+import { EraEntity } from './entities/era.entity.js';
 import { EventEntity } from './entities/event.entity.js';
 import { IncidentEntity } from './entities/incident.entity.js';
 import { ProcessEntity } from './entities/process.entity.js';
@@ -13,6 +14,7 @@ import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
 import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
 import { Inputs1799060200000 } from './migrations/1799060200000-inputs.js';
 import { InputBytes1799070000000 } from './migrations/1799070000000-input-bytes.js';
+import { Eras1799070200000 } from './migrations/1799070200000-eras.js';
 
 export const ENTITIES = [
   TaskEntity,
@@ -21,6 +23,7 @@ export const ENTITIES = [
   StepEntity,
   IncidentEntity,
   ProcessEntity,
+  EraEntity,
   AgentEntity,
   WebhookEntity,
   SigningKeyEntity,
@@ -33,4 +36,5 @@ export const MIGRATIONS = [
   TaskCounts1799060100000,
   Inputs1799060200000,
   InputBytes1799070000000,
+  Eras1799070200000,
 ];

@@ -3,6 +3,7 @@ import { AgentsModule } from '../agents/agents.module.js';
 import { EngineModule } from '../engine/engine.module.js';
 import { StorageModule } from '../storage/storage.module.js';
 import { PushConfigs } from './configs/push-configs.js';
+import { DeliveryLanes } from './delivery/delivery.lanes.js';
 import { DeliveryRunner } from './delivery/delivery.runner.js';
 import { DeliveryScheduler } from './delivery/delivery.scheduler.js';
 import { NotificationSender } from './delivery/notification.sender.js';
@@ -18,6 +19,7 @@ import { WebhookSettings } from './webhooks.settings.js';
 @Module({
   imports: [AgentsModule, EngineModule, StorageModule],
   providers: [
+    DeliveryLanes,
     DeliveryRunner,
     DeliveryScheduler,
     Notifications,

@@ -21,8 +21,10 @@ export class WebhookEntity {
   @Column('integer', { name: 'delivered_seq' }) deliveredSeq!: number;
   /** The last event of the notifications that are on their way. */
   @Column('integer', { name: 'pending_seq', nullable: true }) pendingSeq!: number | null;
-  /** Those notifications, once an attempt has failed. */
+  /** Those notifications, where they cannot be made again or are small and have failed. */
   @Column('text', { nullable: true }) unsent!: string | null;
+  /** The era in which it was last claimed. In any other, the receiver may have events that the log has lost. */
+  @Column('text') era!: string;
   /** Whether the receiver has the task's final state. */
   @Column('boolean') finished!: boolean;
 
@@ -33,6 +35,9 @@ export class WebhookEntity {
   @Column('timestamptz', { name: 'due_at', nullable: true }) dueAt!: Date | null;
   /** Set when delivery has given up. A turn that ends after this event earns one more attempt. */
   @Column('integer', { name: 'stopped_seq', nullable: true }) stoppedSeq!: number | null;
+
+  /** Processes in a row that died with it. From the second on, each is counted before it tries, and taken back if it lives. */
+  @Column('integer') takeovers!: number;
 
   /** The fence: raised whenever a process claims the webhook. */
   @Column('integer') epoch!: number;

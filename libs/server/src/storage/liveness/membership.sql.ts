@@ -24,6 +24,7 @@ export const takeLock: Statement = {
  * Says that process $1 is alive, with $2 saying whether it holds its lock, and removes those that are not alive:
  * silent for $8 milliseconds without their lock, or for $9 with it. Missed heartbeats count only for the last $3, in
  * which this process could reach the database. A lock that went with a restart of the server says nothing about its holder.
+ * If the database has no era, it begins era $10.
  */
 export const heartbeat: Statement = {
   name: 'a2a_heartbeat',
@@ -32,6 +33,9 @@ export const heartbeat: Statement = {
       INSERT INTO a2a.process (id, locked_at, seen_at, name, role, started_at, agents)
       VALUES ($1, CASE WHEN $2 THEN now() END, now(), $4, $5, $6, $7)
       ON CONFLICT (id) DO UPDATE SET locked_at = excluded.locked_at, seen_at = excluded.seen_at
+    ),
+    begun AS (
+      INSERT INTO a2a.era (id) VALUES ($10) ON CONFLICT DO NOTHING RETURNING id
     ),
     dead AS (
       DELETE FROM a2a.process WHERE id = ANY (ARRAY(
@@ -47,5 +51,6 @@ export const heartbeat: Statement = {
       ))
       RETURNING name
     )
-    SELECT EXISTS (SELECT FROM a2a.process WHERE id = $1) AS "wasKnown", ARRAY(SELECT name FROM dead) AS dead`,
+    SELECT EXISTS (SELECT FROM a2a.process WHERE id = $1) AS "wasKnown", ARRAY(SELECT name FROM dead) AS dead,
+      coalesce((SELECT id FROM begun), (SELECT id FROM a2a.era WHERE is_current)) AS era`,
 };

@@ -1,4 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Subject } from 'rxjs';
 import { Routine } from '../../concurrency/routine.js';
@@ -13,7 +14,7 @@ import type { DirectConnection } from './direct-connection.js';
 import { DirectLink } from './direct-link.js';
 import { heartbeat, leave, removeAll } from './membership.sql.js';
 
-type Heard = { wasKnown: boolean; dead: string[] };
+type Heard = { wasKnown: boolean; dead: string[]; era: string | null };
 
 /** Keeps this process known to be alive, and finds the ones that are not. */
 @Injectable()
@@ -23,6 +24,7 @@ export class Membership {
   private readonly logger = new Logger('A2aMembership');
   private readonly routine: Routine;
   private introduction: unknown[] = [];
+  private era?: string;
   /** Since when this process has been in touch with the database without a break, and over what. */
   private inTouch?: { since: number; over?: DirectConnection };
 
@@ -87,10 +89,13 @@ export class Membership {
     // A connection that had to be replaced may have gone for the same reason as everybody else's.
     if (!this.inTouch || this.inTouch.over !== over) this.inTouch = { since: now, over };
     const self = [this.process.id, over !== undefined, now - this.inTouch.since, ...this.introduction];
-    const values = [...self, shortestSilenceMs, longestSilenceMs];
-    const [{ wasKnown, dead }] = await (over ?? this.database).query<Heard>(heartbeat, values);
+    // The embedded database crashes whenever its process is killed, and loses nothing by it.
+    const nextEra = this.database.server.kind === 'embedded' ? '' : randomUUID();
+    const values = [...self, shortestSilenceMs, longestSilenceMs, nextEra];
+    const [{ wasKnown, dead, era }] = await (over ?? this.database).query<Heard>(heartbeat, values);
     this.process.heardAt = Math.max(this.process.heardAt, now);
     if (performance.now() - now > stallMs) this.inTouch = undefined;
+    this.noteEra(era);
     if (dead.length > 0) {
       this.logger.warn(`Taking over from processes that stopped: ${dead.join(', ')}`);
       this.deaths.next();
@@ -101,5 +106,15 @@ export class Membership {
       this.process.rejoinedAt = performance.now();
       this.commits.missed.next();
     }
+  }
+
+  /** The era is null for a heartbeat that met another which was beginning it. */
+  private noteEra(era: string | null): void {
+    const known = this.era;
+    if (era === null || era === known) return;
+    this.era = era;
+    if (known === undefined) return;
+    this.logger.warn('The database has crashed or failed over. Checking what it may have lost');
+    this.commits.missed.next();
   }
 }

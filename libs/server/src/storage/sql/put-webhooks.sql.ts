@@ -26,7 +26,7 @@ export const putWebhooks = (items: string): string => `
       SELECT key, task_key, id, dialect, url, issuer, secrets FROM put WHERE (SELECT count(*) FROM moved) >= 0
       ON CONFLICT (task_key, id) DO UPDATE SET
         issuer = excluded.issuer, secrets = excluded.secrets,
-        attempts = 0, error = NULL, failing_since = NULL, due_at = NULL, stopped_seq = NULL
+        attempts = 0, takeovers = 0, error = NULL, failing_since = NULL, due_at = NULL, stopped_seq = NULL
     )`;
 
 /** Locks the webhooks that `putWebhooks` may change for an `item`, and says whether it got them all. */

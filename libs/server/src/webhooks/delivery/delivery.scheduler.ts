@@ -1,22 +1,24 @@
 import { Injectable, Logger } from '@nestjs/common';
+import type { Hold } from '../../concurrency/hold.js';
 import { Pending } from '../../concurrency/pending.js';
 import { succeedsWithin } from '../../concurrency/within.js';
 import { isOutage, throughOutage } from '../../storage/database/outage.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { ProcessIdentity } from '../../storage/process-identity.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { Commits } from '../../storage/tasks/commits.js';
 import { WebhookStore, type ClaimedWebhook, type CursorWrite } from '../webhook.store.js';
 import { WebhookSettings } from '../webhooks.settings.js';
+import { DeliveryLanes } from './delivery.lanes.js';
 import { DeliveryRunner } from './delivery.runner.js';
-import { OriginSlots } from './origin-slots.js';
 import { WebhookHttp } from './webhook.http.js';
 
 const QUEUE = 'a2a.webhooks';
 
 /** A job only claims, so many of them share a statement. */
 const JOB_CONCURRENCY = 200;
-const CROWDED_PAUSE_MS = 5000;
 const LAST_DELIVERIES_MS = 1000;
+const HANDOVER_MS = 300;
 
 /**
  * Gets webhooks moving. A process that runs queued work makes first attempts itself, as soon as it has committed the
@@ -25,21 +27,22 @@ const LAST_DELIVERIES_MS = 1000;
 @Injectable()
 export class DeliveryScheduler {
   private readonly logger = new Logger('A2aWebhooks');
-  private readonly origins: OriginSlots;
-  private readonly held = new Map<string, ClaimedWebhook>();
+  /** The webhooks that this process has claimed, each with the memory of its delivery. */
+  private readonly held = new Map<string, Hold>();
   private readonly inProgress = new Pending();
   private stopped = false;
 
   constructor(
     private readonly settings: WebhookSettings,
     private readonly store: WebhookStore,
+    private readonly lanes: DeliveryLanes,
+    private readonly budget: MemoryBudget,
     private readonly runner: DeliveryRunner,
     private readonly http: WebhookHttp,
     private readonly queues: Queues,
     private readonly process: ProcessIdentity,
     commits: Commits,
   ) {
-    this.origins = new OriginSlots(settings.push.concurrencyPerOrigin);
     commits.local.subscribe(({ task, pushed }) => pushed && this.wake(task.key));
   }
 
@@ -54,11 +57,14 @@ export class DeliveryScheduler {
     );
   }
 
-  /** What has not gone out by then is taken up by another process, once this one has left. */
+  /** What has not gone out by then is handed back, so that it does not count as a takeover. */
   async stop(): Promise<void> {
     await succeedsWithin(LAST_DELIVERIES_MS, this.inProgress.settled());
     this.stopped = true;
+    const unfinished = [...this.held.keys()];
+    for (const hold of this.held.values()) hold.release();
     await this.http.close();
+    if (unfinished.length > 0) await succeedsWithin(HANDOVER_MS, this.store.release(unfinished));
   }
 
   holds(key: string): boolean {
@@ -76,25 +82,20 @@ export class DeliveryScheduler {
   }
 
   private async deliver(webhook: ClaimedWebhook): Promise<void> {
-    this.held.set(webhook.key, webhook);
+    const { key, owner } = webhook;
+    const url = new URL(webhook.url);
+    const { rejoinedAt } = this.process;
+    const hold = this.budget.open(owner);
+    this.held.set(key, hold);
+    const isHeld = (): boolean => !this.stopped && this.process.rejoinedAt === rejoinedAt;
     try {
-      const write = await this.deliverInTurn(webhook);
+      const write = await this.lanes.run(webhook, url.origin, () =>
+        this.runner.deliver({ webhook, url, hold, isHeld }).finally(() => hold.release()),
+      );
       if (write) await this.release(webhook, write);
     } finally {
-      if (this.held.get(webhook.key) === webhook) this.held.delete(webhook.key);
+      if (this.held.get(key) === hold) this.held.delete(key);
     }
-  }
-
-  private async deliverInTurn(webhook: ClaimedWebhook): Promise<CursorWrite | undefined> {
-    const url = new URL(webhook.url);
-    if (this.origins.isCrowded(url.origin)) return { ...webhook, delayMs: CROWDED_PAUSE_MS * (1 + Math.random()) };
-    const { rejoinedAt } = this.process;
-    const isHeld = (): boolean => !this.stopped && this.process.rejoinedAt === rejoinedAt;
-    return this.origins.run(url.origin, async (waited) => {
-      // It may have been deleted while it waited.
-      if (waited && !(await this.store.save(webhook, { ...webhook, keep: true }))) return undefined;
-      return this.runner.deliver(webhook, url, isHeld);
-    });
   }
 
   private async release(webhook: ClaimedWebhook, write: CursorWrite): Promise<void> {

@@ -11,7 +11,7 @@ import { secretsOf } from '../webhook-secrets.js';
 import type { ClaimedWebhook } from '../webhook.store.js';
 import { DeliveryFailure } from './delivery-failure.js';
 import { formOf } from './notification-form.js';
-import type { Notification } from './notifications.js';
+import type { Notification } from './notification.js';
 import { WebhookHttp } from './webhook.http.js';
 
 /** One attempt at one notification. It rejects unless the receiver took it. */
@@ -51,15 +51,17 @@ export class NotificationSender {
   }
 
   private async post(webhook: Webhook, url: URL, notification: Notification): Promise<void> {
-    const body = Buffer.from(notification.body);
-    const { status, retryAfter } = await this.http.post(url, await this.headersFor(webhook, notification, body), body);
+    const { status, retryAfter } = await this.http.post(
+      url,
+      await this.headersFor(webhook, notification),
+      notification.body,
+    );
     if (status >= 300) throw new DeliveryFailure(`HTTP ${status}`, status, retryAfter);
   }
 
   private async headersFor(
     { dialect, issuer, url, secrets }: Webhook,
-    { id, taskId }: Notification,
-    body: Buffer,
+    { id, taskId, body }: Notification,
   ): Promise<Record<string, string | undefined>> {
     const { hasAudience, contentType } = formOf(dialect);
     const { token, authentication } = secretsOf(secrets, this.box);

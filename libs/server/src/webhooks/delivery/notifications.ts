@@ -1,98 +1,94 @@
-import { ArtifactFold, DIALECTS, eventOf, type TaskChange } from '@a2a/protocol';
+import { ArtifactFold, DIALECTS, eventOf, isTerminal, type TaskChange } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
-import type { Webhook } from '../../storage/entities/webhook.entity.js';
+import { hash } from 'node:crypto';
+import type { Hold } from '../../concurrency/hold.js';
 import { derivedKey } from '../../storage/keys.js';
 import { LogReader } from '../../storage/tasks/log.reader.js';
 import { idOf, type TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskViews } from '../../storage/tasks/task.views.js';
+import { WebhookStore, type ClaimedWebhook } from '../webhook.store.js';
 import { WebhookSettings } from '../webhooks.settings.js';
 import { formOf } from './notification-form.js';
-
-const UNCOUNTED = { take: async () => {}, tryTake: () => true, give: () => {} };
+import { restored, type NotificationBatch } from './notification.js';
 
 /** Chunks are merged up to about this size, which the default body limits of web frameworks let through. */
 const MERGED_BYTES = 48 * 1024;
 
-export interface Notification {
-  /** The same for the same body. */
-  id: string;
-  taskId: string;
-  body: string;
-  /** The time of the status that it carries. */
-  statusAt?: string;
-}
-
-/** What tells a receiver of a range of events. It may be nothing. */
-export interface NotificationBatch {
-  lastSeq: number;
-  notifications: Notification[];
-  /** Whether the receiver adds it to what it has. If it were sent again with a longer range, text would be doubled. */
-  isIncrement?: boolean;
-}
-
-/** Turns a task's log into notifications. The same range always gives the same ones. */
+/** Turns a task's log into notifications. Within an era, the same range always gives the same ones. */
 @Injectable()
 export class Notifications {
   constructor(
     private readonly settings: WebhookSettings,
+    private readonly store: WebhookStore,
     private readonly reader: TaskReader,
     private readonly log: LogReader,
     private readonly views: TaskViews,
   ) {}
 
-  /** What follows event `after`, as far as one read goes. The first batch ends at `pendingSeq`, if that is given. */
-  async *after(webhook: Webhook, after: number, pendingSeq: number | null): AsyncGenerator<NotificationBatch> {
-    const page = after > 0 ? await this.log.page(webhook.taskKey, after, UNCOUNTED) : undefined;
-    if (page?.taskSeq === after) return;
-    const changes = page?.changes ?? [];
-    if (changes.length > 0 && !formOf(webhook.dialect).wholeTask) {
-      const task = await this.reader.head(webhook.taskKey);
-      if (task) yield* this.increments(webhook, task, after, changes, pendingSeq);
-    } else if (changes.length > 0 && changes.every((change) => 'artifact' in change)) {
-      // The whole Task for every chunk would grow with the square of the output.
-      yield { lastSeq: after + changes.length, notifications: [] };
-    } else {
-      yield* this.snapshot(webhook);
-    }
+  /** What follows the webhook's cursor, as far as one read goes. The first batch ends at its `pendingSeq`, if any. */
+  async next(webhook: ClaimedWebhook, hold: Hold): Promise<NotificationBatch[]> {
+    if (webhook.hasUnsent) return this.unsent(webhook, hold);
+    const increments = webhook.deliveredSeq > 0 ? await this.fromLog(webhook, hold) : undefined;
+    if (increments) return increments;
+    hold.give(hold.bytes);
+    return this.snapshot(webhook, hold);
   }
 
-  private async *snapshot({ key, taskKey, dialect }: Webhook): AsyncGenerator<NotificationBatch> {
-    const record = await this.reader.record(taskKey, UNCOUNTED);
-    if (!record) return;
+  private async unsent(webhook: ClaimedWebhook, hold: Hold): Promise<NotificationBatch[]> {
+    const json = await this.store.unsent(webhook, hold);
+    return json ? [{ lastSeq: webhook.pendingSeq!, notifications: restored(json), canBeRemade: false }] : [];
+  }
+
+  /** Undefined if it takes the whole Task. */
+  private async fromLog(webhook: ClaimedWebhook, hold: Hold): Promise<NotificationBatch[] | undefined> {
+    const { taskKey, deliveredSeq, dialect } = webhook;
+    const page = await this.log.page(taskKey, deliveredSeq, hold);
+    if (!page || page.taskSeq <= deliveredSeq) return [];
+    const { changes } = page;
+    if (changes.length === 0) return undefined;
+    if (!formOf(dialect).wholeTask) {
+      const task = await this.reader.head(taskKey);
+      return task ? [...this.increments(webhook, task, changes)] : [];
+    }
+    if (changes.some((change) => 'status' in change)) return undefined;
+    // The whole Task for every chunk would grow with the square of the output.
+    return [{ lastSeq: deliveredSeq + changes.length, notifications: [], canBeRemade: true }];
+  }
+
+  private async snapshot({ key, era, taskKey, dialect }: ClaimedWebhook, hold: Hold): Promise<NotificationBatch[]> {
     const { includeHistory, includeArtifacts } = this.settings.push;
-    const task = await this.views.current(record, UNCOUNTED, {
-      historyLength: includeHistory ? undefined : 0,
-      includeArtifacts,
-    });
+    const record = await this.reader.record(taskKey, hold, { includeArtifacts });
+    if (!record) return [];
+    const historyLength = includeHistory ? undefined : 0;
+    const task = await this.views.current(record, hold, { historyLength, includeArtifacts });
     const { stringify, wholeTask } = formOf(dialect);
-    const body = stringify(wholeTask ? DIALECTS[dialect].write.get!(task) : { task });
-    yield {
-      lastSeq: record.seq,
-      notifications: [{ id: derivedKey(key, `${record.seq}`), taskId: task.id, body, statusAt: task.status.timestamp }],
-    };
+    const body = Buffer.from(stringify(wholeTask ? DIALECTS[dialect].write.get!(task) : { task }));
+    // A process with other options makes another body of the same task.
+    const id = derivedKey(key + era, `${record.seq}`, hash('sha256', body));
+    const notifications = [{ id, taskId: task.id, body, statusAt: task.status.timestamp }];
+    return [{ lastSeq: record.seq, notifications, canBeRemade: isTerminal(record.state) }];
   }
 
   private *increments(
-    { key }: Webhook,
+    { key, era, deliveredSeq, pendingSeq }: ClaimedWebhook,
     task: TaskHead,
-    after: number,
     changes: TaskChange[],
-    pendingSeq: number | null,
   ): Generator<NotificationBatch> {
     const taskId = idOf(task);
     for (let start = 0, end; start < changes.length; start = end) {
-      end = start === 0 && pendingSeq ? pendingSeq - after : endOfRange(changes, start);
-      const lastSeq = after + end;
+      // If it were sent again with a longer range, the receiver would have some text twice.
+      end = start === 0 && pendingSeq ? pendingSeq - deliveredSeq : endOfRange(changes, start);
+      const lastSeq = deliveredSeq + end;
       const notifications = merged(changes.slice(start, end))
         .filter((change) => 'status' in change || this.settings.push.includeArtifacts)
         .map((change, index) => ({
-          id: derivedKey(key, `${lastSeq}`, `${index}`),
+          id: derivedKey(key + era, `${lastSeq}`, `${index}`),
           taskId,
-          body: JSON.stringify(eventOf(taskId, task.contextId, change)),
+          body: Buffer.from(JSON.stringify(eventOf(taskId, task.contextId, change))),
           statusAt: 'status' in change ? change.status.timestamp : undefined,
         }));
-      yield { lastSeq, notifications, isIncrement: notifications.length > 0 };
+      yield { lastSeq, notifications, canBeRemade: true };
     }
   }
 }
