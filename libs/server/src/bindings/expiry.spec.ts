@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { callerOf } from '../auth/caller.js';
+import { Budget } from '../concurrency/budget.js';
 import { Follower } from '../engine/streams/follower.js';
 import { TaskStream } from '../engine/streams/task-stream.js';
 import { merged } from './events/merged.js';
@@ -11,8 +12,12 @@ const expiringIn = (ms: number) => callerOf({ id: 'alice', claims: { exp: (Date.
 
 /** Of a task that is working, and has no further events. */
 function quietStream(): TaskStream {
-  const opening = { task: { id: 't', contextId: 'c', status: { state: 'TASK_STATE_WORKING' as const } }, seq: 1 };
-  const follower = new Follower('t', 1, undefined as never, () => {});
+  const opening = {
+    task: { id: 't', contextId: 'c', status: { state: 'TASK_STATE_WORKING' as const } },
+    seq: 1,
+    cost: 0,
+  };
+  const follower = new Follower('t', 1, new Budget(1, 1).open('alice'), undefined as never, () => {});
   return new TaskStream(follower, { opening, turnEndFrom: 1, reread: async () => opening });
 }
 

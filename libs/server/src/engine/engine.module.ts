@@ -21,6 +21,7 @@ import { TaskRecovery } from './runs/task-recovery.js';
 import { TaskRunner } from './runs/task.runner.js';
 import { TaskFeed } from './streams/task-feed.js';
 import { TaskStreams } from './streams/task-streams.js';
+import { TurnResults } from './streams/turn-results.js';
 import { TaskAccess } from './task-access.js';
 import { TaskWorker } from './workers/task.worker.js';
 
@@ -48,6 +49,7 @@ const OWN = [
   TaskRecovery,
   TaskStreams,
   TaskSweeper,
+  TurnResults,
 ];
 
 /** Every rule about tasks: intake, runs, streams, workers, recovery and retention. */

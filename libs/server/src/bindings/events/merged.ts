@@ -26,7 +26,8 @@ export async function* merged(streams: AsyncIterable<StreamEntry[]>[]): AsyncGen
         continue;
       }
       // The end of one task is not that of the whole.
-      yield batch.map((entry) => (entry.final ? { ...entry, final: false } : entry));
+      if (batch.at(-1)?.final) batch.at(-1)!.final = false;
+      yield batch;
       readAhead(reader);
     }
   } finally {

@@ -2,7 +2,6 @@ import {
   A2aError,
   stateName,
   TaskState,
-  withHistoryLength,
   type GetTaskRequest,
   type SendMessageRequest,
   type SendMessageResponse,
@@ -19,9 +18,9 @@ import { TaskWriter } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
 import { TaskRunner } from '../runs/task.runner.js';
 import { statusNow } from '../status.js';
-import { taskAtEndOf } from '../streams/task-at-end.js';
 import type { TaskStream } from '../streams/task-stream.js';
 import { TaskStreams, type SubscribeOptions } from '../streams/task-streams.js';
+import { TurnResults } from '../streams/turn-results.js';
 import { TaskAccess } from '../task-access.js';
 import { Admission } from './admission.js';
 import type { InlineWebhooks } from './inline-webhook.js';
@@ -38,6 +37,7 @@ export class TaskService {
     private readonly admission: Admission,
     private readonly intake: TaskIntake,
     private readonly streams: TaskStreams,
+    private readonly results: TurnResults,
     private readonly runner: TaskRunner,
     private readonly budget: MemoryBudget,
     private readonly jobs: TaskJobs,
@@ -55,7 +55,11 @@ export class TaskService {
   async sendForTask(call: Call, request: SendMessageRequest, webhooks?: InlineWebhooks): Promise<Task> {
     const { historyLength, returnImmediately } = request.configuration ?? {};
     if (!returnImmediately) {
-      return withHistoryLength(await taskAtEndOf(await this.follow(call, request, 'result', webhooks)), historyLength);
+      return this.begin(call, request, 'result', webhooks, (intake) =>
+        'repeats' in intake
+          ? this.results.ofCurrentTurn(call, intake.repeats, historyLength)
+          : this.results.ofNewTurn(call, intake.record, historyLength),
+      );
     }
     return this.begin(call, request, 'none', webhooks, (intake) =>
       'repeats' in intake
@@ -65,7 +69,12 @@ export class TaskService {
   }
 
   async stream(call: Call, request: SendMessageRequest, webhooks?: InlineWebhooks): Promise<TaskStream> {
-    const stream = await this.follow(call, request, 'events', webhooks);
+    const historyLength = request.configuration?.historyLength;
+    const stream = await this.begin(call, request, 'events', webhooks, (intake) =>
+      'repeats' in intake
+        ? this.streams.ofCurrentTurn(call, intake.repeats, historyLength)
+        : this.streams.ofNewTurn(call, intake.record, historyLength),
+    );
     if (mayGetMessage(request) && (await succeedsWithin(DIRECT_REPLY_MS, stream.peek()))) {
       const entries = (await stream.peek()) ?? [];
       const update = entries.at(-1)?.event.statusUpdate;
@@ -76,7 +85,7 @@ export class TaskService {
   }
 
   async subscribe(call: Call, { id }: TaskRequest, options: SubscribeOptions = call): Promise<TaskStream> {
-    return closingWith(call, await this.streams.subscribe(await this.access.head(call, id), options));
+    return this.streams.subscribe(call, await this.access.head(call, id), options);
   }
 
   async get(call: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
@@ -90,21 +99,6 @@ export class TaskService {
     if (task.status.state === TaskState.Canceled) return task;
     const message = `The task is ${stateName(task.status.state)}, and cannot be canceled`;
     throw new A2aError('TASK_NOT_CANCELABLE', message, { metadata: { taskId: id } });
-  }
-
-  private async follow(
-    call: Call,
-    request: SendMessageRequest,
-    interest: Interest,
-    webhooks?: InlineWebhooks,
-  ): Promise<TaskStream> {
-    const historyLength = request.configuration?.historyLength;
-    const stream = await this.begin(call, request, interest, webhooks, (intake) =>
-      'repeats' in intake
-        ? this.streams.ofCurrentTurn(intake.repeats, historyLength)
-        : this.streams.ofNewTurn(intake.record, historyLength),
-    );
-    return closingWith(call, stream);
   }
 
   /** `respond` is called before the turn can run, and the turn runs whatever becomes of the response. */
@@ -153,9 +147,4 @@ export class TaskService {
 /** A sender who names a task is answered with it. */
 function mayGetMessage({ message, chosenTaskId }: SendMessageRequest): boolean {
   return message.taskId === undefined && chosenTaskId === undefined;
-}
-
-function closingWith(call: Call, stream: TaskStream): TaskStream {
-  call.onHangUp?.(() => stream.close());
-  return stream;
 }

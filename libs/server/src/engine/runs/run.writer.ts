@@ -30,6 +30,8 @@ export class RunWriter {
   commit(write: TaskWrite, wanted: () => boolean): Promise<boolean> {
     let timeouts = 0;
     const attempt = async (isRetry: boolean): Promise<boolean> => {
+      // After a failover, this process's next run of the task may have the same epoch.
+      if (isRetry && !wanted()) return false;
       try {
         return await (isRetry ? this.appendAgain(write, timeouts > 0) : this.writer.append(write));
       } catch (error) {
@@ -46,14 +48,16 @@ export class RunWriter {
 
   /** After a write was refused, or failed with `error`. Resolves to why the run has to stop. */
   async settle(task: TaskHead, error: unknown): Promise<AbortKind> {
+    const ifInterrupted = task.durable ? 'handover' : 'failure';
     try {
       if (error !== undefined && !isOutage(error)) {
         this.logger.error(`Could not store the output: ${labelOf(task)}`, detailOf(error));
         await this.recovery.fail(task, 'The output of the task could not be stored', 'error');
       }
-      return abortKindOf(await this.reader.head(task.key));
+      const kind = abortKindOf(await this.reader.head(task.key));
+      return kind === 'handover' ? ifInterrupted : kind;
     } catch {
-      return task.durable ? 'handover' : 'failure';
+      return ifInterrupted;
     } finally {
       this.commits.elsewhere.next(task.key);
     }

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { throughOutage } from '../../storage/database/outage.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { Commits } from '../../storage/tasks/commits.js';
 import { LogReader } from '../../storage/tasks/log.reader.js';
+import type { TaskHead } from '../../storage/tasks/task-record.js';
+import { TaskWriter } from '../../storage/tasks/task.writer.js';
+import type { Call } from '../call.js';
 import { Follower } from './follower.js';
 
 /** Passes committed events to the followers of their tasks. A follower of a quiet task costs no database work. */
@@ -12,21 +17,31 @@ export class TaskFeed {
   constructor(
     commits: Commits,
     private readonly log: LogReader,
+    private readonly writer: TaskWriter,
+    private readonly budget: MemoryBudget,
   ) {
     commits.local.subscribe((commit) => this.followers.get(commit.task.key)?.forEach((each) => each.offer(commit)));
-    commits.elsewhere.subscribe((key) => this.followers.get(key)?.forEach((each) => each.catchUp()));
-    commits.missed.subscribe(() => this.all().forEach((each) => each.catchUp()));
+    commits.elsewhere.subscribe((key) => this.catchUp(key));
+    commits.missed.subscribe(() => this.followers.forEach((_followers, key) => void this.recheck(key)));
   }
 
   get size(): number {
     return this.all().length;
   }
 
-  follow(key: string, afterSeq: number): Follower {
-    const follower = new Follower(key, afterSeq, this.log, this.remove);
+  /** It lasts until it is released, as it is when the caller goes. */
+  follow(call: Call, { key, seq, owner }: TaskHead): Follower {
+    const follower = new Follower(key, seq, this.budget.open(owner), this.log, this.remove);
     this.followers.set(key, (this.followers.get(key) ?? new Set<Follower>()).add(follower));
     if (this.closed) follower.close();
+    call.onHangUp?.(follower.release);
     return follower;
+  }
+
+  /** For the sender of a message. What was read to check it is given back, since the turn's run may need that memory. */
+  followTurn(call: Call, task: TaskHead): Follower {
+    if (call.memory.bytes > 0) call.memory.give(call.memory.bytes);
+    return this.follow(call, task);
   }
 
   /** For each followed task, the last event that all of its followers have. */
@@ -40,6 +55,20 @@ export class TaskFeed {
   close(): void {
     this.closed = true;
     for (const follower of this.all()) follower.close();
+  }
+
+  private catchUp(key: string): void {
+    this.followers.get(key)?.forEach((each) => each.catchUp());
+  }
+
+  /** A database that has lost commits may have lost the mark by which other processes tell this one of the task. */
+  private async recheck(key: string): Promise<void> {
+    this.catchUp(key);
+    await throughOutage(
+      () => this.writer.watch(key),
+      () => this.followers.has(key),
+    ).catch(() => {});
+    this.catchUp(key);
   }
 
   private all(): Follower[] {

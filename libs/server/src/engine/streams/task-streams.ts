@@ -1,14 +1,17 @@
-import { A2aError, isTerminal, stateName, type Task } from '@a2a/protocol';
+import { A2aError, isTerminal, stateName } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import type { Hold } from '../../concurrency/hold.js';
+import { Tally } from '../../concurrency/tally.js';
+import { throughOutage } from '../../storage/database/outage.js';
+import { LogReader } from '../../storage/tasks/log.reader.js';
 import { idOf, type TaskHead, type TaskRecord } from '../../storage/tasks/task-record.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskViews } from '../../storage/tasks/task.views.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
+import type { Call } from '../call.js';
 import type { Follower } from './follower.js';
 import { TaskFeed } from './task-feed.js';
 import { TaskStream, type Snapshot, type StreamPlan } from './task-stream.js';
-
-const UNCOUNTED = { take: async () => {}, tryTake: () => true, give: () => {} };
 
 export interface SubscribeOptions {
   /** Resumes after this event, and works on a task that has ended too. */
@@ -17,46 +20,48 @@ export interface SubscribeOptions {
   untilEnd?: boolean;
 }
 
-/** Opens streams, so that no event falls between the opening Task and what follows it. */
+/** Opens streams, so that no event falls between the opening Task and what follows it. They close when their caller goes. */
 @Injectable()
 export class TaskStreams {
   constructor(
     private readonly feed: TaskFeed,
     private readonly reader: TaskReader,
+    private readonly log: LogReader,
     private readonly writer: TaskWriter,
     private readonly views: TaskViews,
   ) {}
 
   /** For a turn that this process has just begun. It must be called before the turn's run can commit anything. */
-  ofNewTurn(record: TaskRecord, historyLength?: number): Promise<TaskStream> {
-    const follower = this.feed.follow(record.key, record.seq);
+  ofNewTurn(call: Call, record: TaskRecord, historyLength?: number): Promise<TaskStream> {
+    const follower = this.feed.followTurn(call, record);
     // Another process may have acted on a task that is not this one's to run, and said so already.
     if (record.durable) follower.catchUp();
-    return this.open(follower, record, historyLength, async () => ({
-      opening: { task: await this.views.current(record, UNCOUNTED, { historyLength }), seq: record.seq },
-      turnEndFrom: record.seq,
-    }));
+    return this.open(follower, record, historyLength, async (taken) => {
+      const task = await this.views.current(record, taken, { historyLength });
+      const opening = { task, seq: record.seq, cost: taken.bytes, sharedCost: call.requestMemory?.bytes };
+      return { opening, turnEndFrom: record.seq };
+    });
   }
 
   /** For the sender of a repeated message, who waits for the same turn as the first. */
-  ofCurrentTurn(task: TaskHead, historyLength?: number): Promise<TaskStream> {
-    return this.join(task, historyLength, async (record) => ({
-      opening: await this.snapshotOf(record, historyLength),
+  ofCurrentTurn(call: Call, task: TaskHead, historyLength?: number): Promise<TaskStream> {
+    return this.join(call, this.feed.followTurn(call, task), task, historyLength, async (record, taken) => ({
+      opening: await this.snapshotOf(record, taken, historyLength),
       turnEndFrom: record.seq,
     }));
   }
 
-  subscribe(task: TaskHead, { lastEventId, untilEnd }: SubscribeOptions): Promise<TaskStream> {
+  subscribe(call: Call, task: TaskHead, { lastEventId, untilEnd }: SubscribeOptions): Promise<TaskStream> {
     if (isTerminal(task.state) && lastEventId === undefined && !untilEnd) {
       const message = `The task is ${stateName(task.state)}, so it has no events to come`;
       throw new A2aError('UNSUPPORTED_OPERATION', message, { metadata: { taskId: idOf(task) } });
     }
     const resumed = lastEventId === undefined ? undefined : seqOf(lastEventId, task);
-    return this.join(task, undefined, async (record) => {
+    return this.join(call, this.feed.follow(call, task), task, undefined, async (record, taken) => {
       const missedSome = resumed !== undefined && resumed < record.seq;
-      const earlier: Task | undefined = missedSome ? await this.views.asOf(record, resumed, UNCOUNTED) : undefined;
+      const earlier = missedSome ? await this.snapshotAt(resumed, record, taken) : undefined;
       return {
-        opening: earlier ? { task: earlier, seq: resumed! } : await this.snapshotOf(record),
+        opening: earlier ?? (await this.snapshotOf(record, taken)),
         // A subscriber who has already seen the question is waiting for what comes of its answer.
         turnEndFrom: untilEnd ? Infinity : record.seq + (missedSome ? 0 : 1),
       };
@@ -64,15 +69,17 @@ export class TaskStreams {
   }
 
   private join(
+    { memory }: Call,
+    follower: Follower,
     task: TaskHead,
     historyLength: number | undefined,
-    plan: (record: TaskRecord) => Promise<Start>,
+    plan: (record: TaskRecord, taken: Tally) => Promise<Start>,
   ): Promise<TaskStream> {
-    const follower = this.feed.follow(task.key, task.seq);
-    return this.open(follower, task, historyLength, async () => {
+    follower.hold.patienceMs = memory.patienceMs;
+    return this.open(follower, task, historyLength, async (taken) => {
       if (!isTerminal(task.state)) await this.writer.watch(task.key);
-      const record = await this.recordOf(task);
-      const start = await plan(record);
+      const record = await this.recordOf(task, taken);
+      const start = await plan(record, taken);
       if (start.opening.seq < record.seq) follower.catchUp();
       return start;
     });
@@ -82,32 +89,57 @@ export class TaskStreams {
     follower: Follower,
     task: TaskHead,
     historyLength: number | undefined,
-    plan: () => Promise<Start>,
+    plan: (taken: Tally) => Promise<Start>,
   ): Promise<TaskStream> {
     try {
-      const start = await plan();
-      follower.seq = start.opening.seq;
+      const start = await plan(new Tally(follower.hold));
+      follower.hold.patienceMs = undefined;
       const address = { key: task.key, chosenId: task.chosenId };
-      return new TaskStream(follower, { reread: this.rereader(address, historyLength), ...start });
+      return new TaskStream(follower, { reread: this.rereader(follower, address, historyLength), ...start });
     } catch (error) {
-      follower.close();
+      follower.release();
       throw error;
     }
   }
 
   /** Made apart from the rest, so that an open stream does not hold on to the task's content. */
-  private rereader(address: Address, historyLength: number | undefined): () => Promise<Snapshot> {
-    return async () => this.snapshotOf(await this.recordOf(address), historyLength);
+  private rereader(follower: Follower, address: Address, historyLength: number | undefined): () => Promise<Snapshot> {
+    const reread = async (hold: Hold): Promise<Snapshot> => {
+      const taken = new Tally(hold);
+      try {
+        return await this.snapshotOf(await this.recordOf(address, taken), taken, historyLength);
+      } catch (error) {
+        taken.give(taken.bytes);
+        throw error;
+      }
+    };
+    return () =>
+      throughOutage(
+        () => reread(follower.hold),
+        () => !follower.isClosed,
+      );
   }
 
-  private async recordOf(task: Address): Promise<TaskRecord> {
-    const record = await this.reader.record(task.key, UNCOUNTED);
+  private async recordOf(task: Address, taken: Tally): Promise<TaskRecord> {
+    const record = await this.reader.record(task.key, taken);
     if (!record) throw A2aError.taskNotFound(idOf(task));
     return record;
   }
 
-  private async snapshotOf(record: TaskRecord, historyLength?: number): Promise<Snapshot> {
-    return { task: await this.views.current(record, UNCOUNTED, { historyLength }), seq: record.seq };
+  private async snapshotOf(record: TaskRecord, taken: Tally, historyLength?: number): Promise<Snapshot> {
+    const stamp = await this.log.stampOf(record.key, record.seq);
+    const task = await this.views.current(record, taken, { historyLength });
+    return { task, seq: record.seq, stamp, cost: taken.bytes };
+  }
+
+  /** Undefined if the log no longer goes back to that event. */
+  private async snapshotAt(seq: number, record: TaskRecord, taken: Tally): Promise<Snapshot | undefined> {
+    const before = taken.bytes;
+    const stamp = await this.log.stampOf(record.key, seq);
+    const task = await this.views.asOf(record, seq, taken);
+    if (task) return { task, seq, stamp, cost: taken.bytes };
+    taken.give(taken.bytes - before);
+    return undefined;
   }
 }
 

@@ -1,9 +1,10 @@
 import type { Statement } from '../database/database.js';
-import { notify, writeUnlocked } from './fragments.js';
+import { notify, stampOf, writeUnlocked } from './fragments.js';
 
 /**
  * The group commit. Each item is one run's events and steps, and counts only if its epoch and its previous event are
  * the task's. Everything else is inserted from the UPDATE's result, so nothing gets around that fence.
+ * The task must be this process's too, since a database that has lost a claim gives its epoch to the next.
  *
  * A turn's last events are already in its fold, so they are logged only for a task that somebody follows.
  */
@@ -17,7 +18,7 @@ export const append: Statement = {
         key, epoch, previous_seq, seq, changes, state, status_at, status_message,
         ends_turn, artifacts, metadata, memory, question, due_in_ms, output_bytes, error, n
       )`,
-    condition: 't.epoch = item.epoch AND t.seq = item.previous_seq',
+    condition: 't.epoch = item.epoch AND t.seq = item.previous_seq AND t.process_id = $21::int',
     writes: `
     updated AS (
       UPDATE a2a.task t SET
@@ -56,7 +57,8 @@ export const append: Statement = {
       SELECT key, epoch, turn, 'error', error FROM updated WHERE error IS NOT NULL
     )`,
     result: `
-    SELECT n::int, pushed, CASE WHEN watched_by <> $21::int AND seq > previous_seq THEN ${notify('$21', 'key')} END
+    SELECT n::int, pushed, ${stampOf('now()')} AS stamp,
+      CASE WHEN watched_by <> $21::int AND seq > previous_seq THEN ${notify('$21', 'key')} END
     FROM updated`,
   }),
 };

@@ -72,6 +72,9 @@ export function queueingForLocks({ name, text }: Statement): Statement {
 /** The time since `since` by the database's clock, which is the only one that can be compared with it. */
 export const msSince = (since: string): string => `(extract(epoch FROM now() - ${since}) * 1000)::float8`;
 
+/** A moment as a number, with all of its microseconds. */
+export const stampOf = (moment: string): string => `date_part('epoch', ${moment})`;
+
 /** The columns of task `t` that say whose it is and where it stands. */
 export const HEAD = `
     t.key, t.chosen_id AS "chosenId", t.agent, t.owner, t.context_id AS "contextId", t.skill, t.dialect, t.durable,

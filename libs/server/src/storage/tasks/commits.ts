@@ -7,18 +7,24 @@ import type { TaskHead, TaskRecord } from './task-record.js';
 export interface LogSlice {
   firstSeq: number;
   changes: TaskChange[];
-  bytes: number;
+  /**
+   * When the last of them was committed, by the database's clock. A database that has lost commits gives their numbers
+   * again, and never their stamps.
+   */
+  stamp?: number;
 }
 
 export interface Commit extends LogSlice {
   /** As it was before this commit. */
   task: TaskHead;
+  /** The memory that its events take. */
+  cost: number;
   /** Whether the task has webhooks. */
   pushed: boolean;
 }
 
 /** The state in which a commit leaves its task, if that is no longer an active one. */
-export function endOfTurnIn({ changes }: Commit): TaskState | undefined {
+export function endOfTurnIn({ changes }: LogSlice): TaskState | undefined {
   const last = changes.at(-1)!;
   return 'status' in last && !isActive(last.status.state) ? last.status.state : undefined;
 }
@@ -34,6 +40,6 @@ export class Commits {
   readonly released = new Subject<{ task: TaskHead; incident: 'retry' | 'takeover' | 'handover' }>();
   /** Keys of tasks that changed in a way that has to be read from the store. */
   readonly elsewhere = new Subject<string>();
-  /** Fires when news from elsewhere may have been missed. */
+  /** Fires when news from elsewhere may have been missed, or the database may have lost commits. */
   readonly missed = new Subject<void>();
 }

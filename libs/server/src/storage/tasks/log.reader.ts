@@ -1,21 +1,33 @@
 import type { TaskChange } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { Tally, type Memory } from '../../concurrency/tally.js';
-import { columnsOf } from '../database/batching.js';
+import { byPosition, columnsOf, statementBatcher } from '../database/batching.js';
 import { Database } from '../database/database.js';
 import { costInFold } from '../memory/costs.js';
 import { batchedReads, readWithin, type Sized } from '../memory/read-within.js';
-import { readLog } from '../sql/read-log.sql.js';
+import { readLog, readStamps } from '../sql/read-log.sql.js';
 import type { LogSlice } from './commits.js';
 
 /** It has no changes although `taskSeq` is past its start when those events are no longer kept. */
 export interface LogPage extends LogSlice {
   /** The number of the task's last event. */
   taskSeq: number;
+  isActive: boolean;
+  /** The stamp of the event before its first, if that is still known. */
+  stampBefore?: number;
 }
 
 type Position = [key: string, after: number];
-type LogRow = { n: number; seq: number; firstSeq: number | null; size: number; changes: string | null };
+type Stamped = { n: number; stamp: number | null };
+
+interface LogRow extends Stamped {
+  seq: number;
+  isActive: boolean;
+  stampBefore: number | null;
+  firstSeq: number | null;
+  size: number;
+  changes: string | null;
+}
 
 /** Readers at the same position share one, and parse it once. */
 interface StoredPage extends Sized {
@@ -26,6 +38,9 @@ interface StoredPage extends Sized {
 @Injectable()
 export class LogReader {
   private readonly pages = batchedReads((positions: Position[], allowance) => this.readAll(positions, allowance));
+  private readonly stamps = statementBatcher(async (positions: Position[]) =>
+    byPosition(await this.database.query<Stamped>(readStamps, columnsOf(positions))),
+  );
 
   constructor(private readonly database: Database) {}
 
@@ -37,6 +52,10 @@ export class LogReader {
       ({ rows }) => rows.map(({ changes }) => changes),
     );
     return stored && (stored.parsed ??= pageOf(stored, after));
+  }
+
+  async stampOf(key: string, seq: number): Promise<number | undefined> {
+    return (await this.stamps.add([key, seq]))?.stamp ?? undefined;
   }
 
   /**
@@ -75,12 +94,14 @@ export class LogReader {
 }
 
 function pageOf({ rows }: StoredPage, after: number): LogPage {
-  const page: LogPage = { taskSeq: rows[0].seq, firstSeq: after + 1, changes: [], bytes: 0 };
-  for (const { firstSeq, changes } of rows) {
+  const [{ seq: taskSeq, isActive }] = rows;
+  const stampBefore = rows[0].stampBefore ?? undefined;
+  const page: LogPage = { taskSeq, isActive, stampBefore, firstSeq: after + 1, changes: [], stamp: stampBefore };
+  for (const { firstSeq, changes, stamp } of rows) {
     const next = page.firstSeq + page.changes.length;
     if (firstSeq === null || firstSeq > next) break;
     for (const change of (JSON.parse(changes!) as TaskChange[]).slice(next - firstSeq)) page.changes.push(change);
-    page.bytes += changes!.length;
+    page.stamp = stamp!;
   }
   return page;
 }

@@ -7,6 +7,7 @@ import { Database, type Statement } from '../database/database.js';
 import { RowWriter, type RowResult } from '../database/row-writer.js';
 import type { IncidentKind } from '../entities/incident.entity.js';
 import type { Webhook } from '../entities/webhook.entity.js';
+import { costOf } from '../memory/costs.js';
 import { ProcessIdentity } from '../process-identity.js';
 import { append } from '../sql/append.sql.js';
 import { beginTurns } from '../sql/begin-turns.sql.js';
@@ -47,7 +48,7 @@ export interface Release {
 }
 
 type Fence = Pick<TaskHead, 'key' | 'epoch'>;
-type Written = { pushed: boolean };
+type Written = { pushed: boolean; stamp?: number };
 
 const APPEND_COLUMNS = 16;
 
@@ -96,7 +97,9 @@ export class TaskWriter {
     const written = await this.appends.write(write, options);
     const { task, changes, bytes, previousSeq } = write;
     if (written && changes.length > 0) {
-      this.commits.local.next({ task, firstSeq: previousSeq + 1, changes, bytes, pushed: written.pushed });
+      const { pushed, stamp } = written;
+      const cost = Math.max(write.cost, costOf(bytes));
+      this.commits.local.next({ task, firstSeq: previousSeq + 1, changes, stamp, cost, pushed });
     }
     return written !== undefined;
   }
@@ -209,6 +212,6 @@ export class TaskWriter {
   }
 
   private announce(task: TaskHead, seq: number, status: TaskStatus, { pushed }: Written): void {
-    this.commits.local.next({ task, firstSeq: seq, changes: [{ status }], bytes: 0, pushed });
+    this.commits.local.next({ task, firstSeq: seq, changes: [{ status }], cost: 0, pushed });
   }
 }
