@@ -1,4 +1,4 @@
-import type { ServerUnaryCall } from '@grpc/grpc-js';
+import type { Metadata, ServerUnaryCall } from '@grpc/grpc-js';
 
 export type GrpcCall = Pick<
   ServerUnaryCall<Buffer, Buffer>,
@@ -8,7 +8,7 @@ export type GrpcCall = Pick<
 /** A call as a guard that was written for HTTP expects to find it: a JSON-RPC request, with metadata for headers. */
 export class GrpcRequest {
   readonly method = 'POST';
-  readonly headers: Record<string, string | undefined> = {};
+  readonly headers: Record<string, string | undefined>;
   readonly params = {};
   readonly query = {};
   readonly ips = [];
@@ -22,7 +22,7 @@ export class GrpcRequest {
     endpoint: string,
     params: object,
   ) {
-    for (const [name, values] of Object.entries(grpc.metadata.toJSON())) this.headers[name] = values.join(', ');
+    this.headers = headersOf(grpc.metadata);
     this.url = this.originalUrl = this.path = endpoint;
     this.body = { jsonrpc: '2.0', method: grpc.getPath().split('/').at(-1)!, params };
   }
@@ -42,6 +42,10 @@ export class GrpcRequest {
   header(name: string): string | undefined {
     return this.get(name);
   }
+}
+
+export function headersOf(metadata: Metadata): Record<string, string | undefined> {
+  return Object.fromEntries(Object.entries(metadata.toJSON()).map(([name, values]) => [name, values.join(', ')]));
 }
 
 function withoutPort(address: string): string {

@@ -4,7 +4,10 @@ import {
   drained,
   extensionsIn,
   ownerOf,
+  PIECE_BYTES,
   releaseAll,
+  StallWatch,
+  timeToRead,
   RecordedResponse,
   type OwnPortBinding,
   type Reply,
@@ -19,6 +22,7 @@ import {
 import { GrpcRequest, type GrpcCall } from './grpc-request.js';
 import { grpcStatusOf } from './grpc-status.js';
 import { METHODS, type Method } from './methods.js';
+import { Transfer } from './transfer.js';
 
 type StreamingCall = ServerWritableStream<Buffer, Buffer>;
 
@@ -37,7 +41,9 @@ export class GrpcHandlers {
   private async answer(method: Method, call: GrpcCall, respond: sendUnaryData<Buffer>): Promise<void> {
     try {
       const { result } = (await this.dispatch(method, call)) as Exclude<Reply, StreamReply>;
-      respond(null, method.encode(result));
+      const bytes = method.encode(result);
+      if (bytes.length > PIECE_BYTES) Transfer.of(call.metadata).cutOffAfter(this.timeToRead(bytes));
+      respond(null, bytes);
     } catch (error) {
       respond(grpcStatusOf(callerErrorOf(error)));
     }
@@ -47,8 +53,12 @@ export class GrpcHandlers {
     try {
       const { stream } = (await this.dispatch(method, call)) as StreamReply;
       for await (const batch of stream) {
-        for (const { event } of batch)
-          if (!call.write(method.encode(event))) await drained(call, this.engine.settings.limits.stallMs);
+        for (const { event } of batch) {
+          const bytes = method.encode(event);
+          // The call counts messages and not bytes, so it would take more long ones before the first has gone out.
+          if (bytes.length > PIECE_BYTES) await this.writeLong(call, bytes);
+          else if (!call.write(bytes)) await drained(call, this.timeToRead(bytes), Transfer.of(call.metadata).cutOff);
+        }
       }
       call.end();
     } catch (error) {
@@ -56,11 +66,29 @@ export class GrpcHandlers {
     }
   }
 
+  private async writeLong(call: StreamingCall, bytes: Buffer): Promise<void> {
+    if (call.destroyed) return;
+    const watch = new StallWatch(this.timeToRead(bytes), Transfer.of(call.metadata).cutOff);
+    await new Promise<void>((resolve) => {
+      const done = (): void => resolve(void call.off('close', done));
+      call.on('close', done).write(bytes, done);
+    });
+    watch.stop();
+  }
+
+  private timeToRead({ length }: Buffer): number {
+    return timeToRead(length, this.engine.settings.limits.stallMs);
+  }
+
   private async dispatch(method: Method, call: GrpcCall): Promise<Reply> {
+    const { memory } = this.engine;
+    const { hold } = Transfer.of(call.metadata);
+    const cost = memory.costOf(call.request.length, method.countValues(call.request));
+    if (hold) await memory.resizeInTime(hold, cost);
     const params = method.decode(call.request);
     const request = new GrpcRequest(call, this.engine.endpointOf(params.tenant), params);
     const { caller, native } = await this.engine.gate.admit(request, new RecordedResponse());
-    const holds = this.engine.memory.admit(ownerOf(caller), this.engine.memory.costOf(call.request.length));
+    const holds = memory.admit(ownerOf(caller), cost, hold);
     if (call.cancelled) setImmediate(releaseAll, holds);
     else call.on('cancelled', () => releaseAll(holds));
     const { 'a2a-version': version, 'a2a-extensions': extensions } = request.headers;

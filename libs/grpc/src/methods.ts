@@ -2,6 +2,7 @@ import * as sdk from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { A2aError, type Operation } from '@a2a/protocol';
 import type { MethodDefinition, ServiceDefinition } from '@grpc/grpc-js';
+import { countValues } from './count-values.js';
 
 type MethodName = keyof typeof A2AService;
 
@@ -43,21 +44,31 @@ export class Method {
     this.definition = A2AService[name] as MethodDefinition<unknown, unknown>;
   }
 
+  countValues(bytes: Buffer): number {
+    return this.unlessMalformed(() => countValues(this.operation, bytes));
+  }
+
   decode(bytes: Buffer): { tenant?: string } {
-    try {
-      return this.request.toJSON(this.definition.requestDeserialize(bytes) as never) as { tenant?: string };
-    } catch {
-      throw new A2aError(
-        'INVALID_REQUEST',
-        `The request is not the protobuf message that ${this.definition.path} takes`,
-      );
-    }
+    return this.unlessMalformed(
+      () => this.request.toJSON(this.definition.requestDeserialize(bytes) as never) as { tenant?: string },
+    );
   }
 
   encode(result: unknown): Buffer {
     const message = this.response.fromJSON(result);
     restoreNulls(message);
     return this.definition.responseSerialize(message);
+  }
+
+  private unlessMalformed<T>(read: () => T): T {
+    try {
+      return read();
+    } catch {
+      throw new A2aError(
+        'INVALID_REQUEST',
+        `The request is not the protobuf message that ${this.definition.path} takes`,
+      );
+    }
   }
 }
 

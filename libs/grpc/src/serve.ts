@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { GrpcHandlers } from './grpc.handlers.js';
 import type { GrpcSettings } from './grpc.options.js';
 import { SERVICE } from './methods.js';
+import { Transfer } from './transfer.js';
 
 const FLUSH_MS = 300;
 
@@ -18,6 +19,7 @@ export async function serve(engine: OwnPortBinding, address: string, tls: GrpcSe
     'grpc.keepalive_time_ms': engine.settings.keepAliveMs,
     // Its bookkeeping is paid for by every call.
     'grpc.enable_channelz': 0,
+    interceptors: [Transfer.interceptor(engine)],
   });
   server.addService(SERVICE, new GrpcHandlers(engine).implementation());
   const port = await promisify(server.bindAsync.bind(server))(address, credentialsOf(tls)).catch((error: Error) => {

@@ -1,13 +1,13 @@
 // What the other libraries of this package, and its CLI, use of the server. It is no public entry point.
 export { AgentRegistry } from './agents/agent.registry.js';
-export { callerOf, ownerOf } from './auth/caller.js';
+export { callerOf, ownerOf, unauthenticated } from './auth/caller.js';
 export { BindingSettings } from './bindings/bindings.settings.js';
 export { callerErrorOf } from './bindings/caller-error.js';
 export type { Reply, StreamReply } from './bindings/dispatcher.js';
 export { OwnPortBinding } from './bindings/own-port-binding.js';
-export { releaseAll, UNIDENTIFIED, type RequestHolds } from './bindings/request-memory.js';
+export { releaseAll, SHORT_BYTES, UNIDENTIFIED, type RequestHolds } from './bindings/request-memory.js';
 export { extensionsIn } from './bindings/service-parameters.js';
-export { drained, StallWatch, timeToRead } from './bindings/stalls.js';
+export { drained, PIECE_BYTES, StallWatch, timeToRead } from './bindings/stalls.js';
 export type { Hold } from './concurrency/hold.js';
 export { succeedsWithin } from './concurrency/within.js';
 export { Engine } from './engine/engine.js';

@@ -1,12 +1,18 @@
 import { A2aError, countJsonValues } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
+import { Authenticator } from '../auth/authenticator.js';
+import { ownerOf } from '../auth/caller.js';
 import { ShortOfMemory, SMALL_BYTES, type Hold } from '../concurrency/hold.js';
+import { ExecutionContextHost } from '../nest/internals.js';
 import { costOf } from '../storage/memory/costs.js';
 import { MemoryBudget } from '../storage/memory/memory-budget.js';
 import { BindingSettings } from './bindings.settings.js';
 
 /** The owner of what is read before the app's own authentication has run. No caller's name can be this. */
 export const UNIDENTIFIED = 'unidentified';
+
+/** What Node takes of anyone's headers. A body of no more than that is read before its sender is known, too. */
+export const SHORT_BYTES = 16 * 1024;
 
 /** How long a large request or reply waits for memory. */
 const PATIENCE_MS = 10_000;
@@ -25,7 +31,18 @@ export class RequestMemory {
   constructor(
     private readonly settings: BindingSettings,
     private readonly budget: MemoryBudget,
+    private readonly authenticator: Authenticator,
   ) {}
+
+  /** Undefined if the credentials are wrong. The app's own authentication may need the body, and has to come after it. */
+  async ownerByHeaders(request: { headers: object }): Promise<string | undefined> {
+    if (!this.authenticator.isBuiltIn) return UNIDENTIFIED;
+    try {
+      return ownerOf(await this.authenticator.identify(new ExecutionContextHost([request])));
+    } catch {
+      return undefined;
+    }
+  }
 
   /** A request may stay open for as long as its task runs, so it must leave the overdraft to that run. */
   open(owner: string, { patienceMs }: { patienceMs?: number } = { patienceMs: PATIENCE_MS }): Hold {

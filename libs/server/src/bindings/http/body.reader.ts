@@ -3,18 +3,13 @@ import { Injectable } from '@nestjs/common';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import readRawBody from 'raw-body';
-import { Authenticator } from '../../auth/authenticator.js';
-import { ownerOf } from '../../auth/caller.js';
 import { ShortOfMemory, type Hold } from '../../concurrency/hold.js';
-import { ExecutionContextHost } from '../../nest/internals.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { CAPTURED_BODY, type ClaimedBody } from '../platform/claimed-body.js';
-import { RequestMemory, UNIDENTIFIED } from '../request-memory.js';
+import { RequestMemory, SHORT_BYTES } from '../request-memory.js';
 import { StallWatch } from '../stalls.js';
 import { UnsupportedBodyType, type Captured } from './request-body.js';
 
-/** What Node takes of anyone's headers. A body of no more than that is read before its sender is known, too. */
-const SHORT_BYTES = 16 * 1024;
 /** A body of unknown length is taken to be as large as the limit once it has passed this. */
 const LONG_BYTES = 256 * 1024;
 
@@ -23,7 +18,6 @@ const LONG_BYTES = 256 * 1024;
 export class BodyReader {
   constructor(
     private readonly settings: BindingSettings,
-    private readonly authenticator: Authenticator,
     private readonly memory: RequestMemory,
   ) {}
 
@@ -34,7 +28,7 @@ export class BodyReader {
       if (request.readableEnded) return this.parse(request, this.bytesReadByApp(request));
       if (length !== undefined && length <= SHORT_BYTES) return this.parse(request, await this.readShort(request));
       const readFor = (owner: string): Promise<ClaimedBody> => this.captureLong(request, response, owner, length);
-      const owner = await this.ownerOf(request);
+      const owner = await this.memory.ownerByHeaders(request);
       if (owner !== undefined) return await readFor(owner);
       request[CAPTURED_BODY] = { readFor };
       return {};
@@ -52,16 +46,6 @@ export class BodyReader {
       throw new A2aError('INVALID_REQUEST', 'The request must not be compressed');
     if (length !== undefined) return Number(length);
     return headers['transfer-encoding'] || httpVersionMajor > 1 ? undefined : 0;
-  }
-
-  /** Undefined if the credentials are wrong. The app's own authentication may need the body, and has to come after it. */
-  private async ownerOf(request: IncomingMessage): Promise<string | undefined> {
-    if (!this.authenticator.isBuiltIn) return UNIDENTIFIED;
-    try {
-      return ownerOf(await this.authenticator.identify(new ExecutionContextHost([request])));
-    } catch {
-      return undefined;
-    }
   }
 
   private async readShort(request: IncomingMessage): Promise<Buffer> {
