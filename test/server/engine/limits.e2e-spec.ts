@@ -1,13 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parts, TaskState, textOf, type TaskAborted } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
-import { gate, message, outputOf, until } from '../../support/index.js';
+import { message, outputOf } from '../../support/index.js';
 
 const MIB = 2 ** 20;
 const nested = (levels: number): unknown => (levels === 0 ? 1 : [nested(levels - 1)]);
 
 let signal: AbortSignal;
-let release = gate();
 const providers = [
   skill('echo', (_text, task) => parts(...task.message.parts), { default: true }),
   skill('endless', function* () {
@@ -35,7 +34,7 @@ const providers = [
     return task.inputRequired('More?');
   }),
   skill('hang', (_text, task) => new Promise(() => (signal = task.signal)), { timeLimitMs: 30 }),
-  skill('wait', () => release.opened),
+  skill('ask', (_text, task) => task.inputRequired('More?')),
 ];
 
 describe('the default limits', () => {
@@ -79,7 +78,7 @@ describe('limits that the options set', () => {
   beforeAll(async () => {
     agent = await startApp({
       providers,
-      options: { limits: { bodyBytes: 1000, outputBytes: 1000, runningTasks: 20 } },
+      options: { limits: { bodyBytes: 1000, outputBytes: 1000, inputBytes: 2400 } },
     });
   });
   afterAll(() => agent.close());
@@ -108,14 +107,11 @@ describe('limits that the options set', () => {
     expect((await agent.rpc.send('yes', { taskId: hoard.id })).status.state).toBe(TaskState.InputRequired);
   });
 
-  it("run a caller's share of the tasks, ask it to retry further ones, and still serve reads", async () => {
-    release = gate();
-    const running = await Promise.all(Array.from({ length: 18 }, () => agent.rpc.start('go', { skill: 'wait' })));
-    const response = await agent.rpc.request('SendMessage', message('hi'));
-    expect([response.status, response.headers.get('retry-after')]).toEqual([503, '1']);
-    expect(await response.text()).toContain('limit of 20 tasks');
-    expect((await agent.rpc.get(running[0].id)).status.state).toBe(TaskState.Working);
-    release.open();
-    expect(outputOf(await until(() => agent.rpc.send('hi')))).toBe('hi');
+  it("refuse an answer that takes a task's messages past their limit, and leave the task waiting", async () => {
+    const { id } = await agent.rpc.send('x'.repeat(700), { skill: 'ask' });
+    await agent.rpc.send('x'.repeat(700), { taskId: id });
+    const response = await agent.rpc.request('SendMessage', message('x'.repeat(700), { taskId: id }));
+    expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('limit of 2400 bytes')]);
+    expect((await agent.rpc.send('short', { taskId: id })).history).toHaveLength(6);
   });
 });

@@ -66,10 +66,16 @@ export class RequestMemory {
     else if (!hold.tryTake(cost - hold.bytes)) throw new ShortOfMemory();
   }
 
-  /** The same, but it waits for a large amount. A request that waited for a small one would take as much meanwhile. */
+  /**
+   * The same, but it waits for a large amount. A request that waited for a small one would take as much meanwhile. It
+   * goes to the back of the line with next to nothing, or two that each need more would wait for each other.
+   */
   async resizeInTime(hold: Hold, cost: number): Promise<void> {
-    if (cost - hold.bytes > SMALL_BYTES) await hold.take(cost - hold.bytes);
-    else this.resize(hold, cost);
+    if (cost - hold.bytes <= SMALL_BYTES) return this.resize(hold, cost);
+    if (hold.tryTake(cost - hold.bytes)) return;
+    // What its connection's buffers take.
+    this.resize(hold, this.costOf(SHORT_BYTES));
+    await hold.take(cost - hold.bytes);
   }
 
   /** For a request that has been read, and whose caller is known. `held` is what was taken for it before. */

@@ -79,7 +79,12 @@ export class Budget {
   update(hold: Hold): void {
     if (hold.granted > hold.bytes) this.grant(hold, hold.bytes - hold.granted);
     if (hold === this.overdrawn && this.shortfallOf(hold) <= 0) this.overdrawn = undefined;
-    if (hold.isWaiting ? this.isCovered(hold) : !this.tryCover(hold)) this.setWaiting(hold, !hold.isWaiting);
+    if (hold.isWaiting) {
+      if (this.isCovered(hold)) this.setWaiting(hold, false);
+    } else if (!this.tryCover(hold)) {
+      if (hold.mayOverdraw && !this.overdrawn && this.waiting.size === 0) this.overdrawn = hold;
+      else this.setWaiting(hold, true);
+    }
     if (this.isDue || (this.waiting.size === 0 && !this.overdrawn)) return;
     this.isDue = true;
     queueMicrotask(() => this.serve());

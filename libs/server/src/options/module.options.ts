@@ -17,7 +17,7 @@ const MINUTE = 60_000;
 const limits = z.strictObject({
   bodyBytes: count.max(256 * MIB).default(16 * MIB),
   jsonDepth: count.max(1000).default(100),
-  jsonValues: count.default(2_000_000),
+  jsonValues: count.default(1_000_000),
   parts: count.default(1000),
   idLength: count.max(512).default(256),
   inputBytes: count.max(1024 * MIB).default(64 * MIB),

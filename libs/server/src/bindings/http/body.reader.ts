@@ -10,8 +10,8 @@ import { RequestMemory, SHORT_BYTES } from '../request-memory.js';
 import { StallWatch } from '../stalls.js';
 import { UnsupportedBodyType, type Captured } from './request-body.js';
 
-/** A body of unknown length is taken to be as large as the limit once it has passed this. */
-const LONG_BYTES = 256 * 1024;
+/** A body of unknown length is taken to be this large once it is no longer short, and after that as large as the limit. */
+const MIDDLING_BYTES = 2 ** 20;
 
 /** Reads the bodies of the module's routes. A long one is read only for a known caller, and once there is memory for it. */
 @Injectable()
@@ -67,9 +67,7 @@ export class BodyReader {
     if (response.destroyed) hold.release();
     else response.once('close', () => hold.release());
     try {
-      // Waiting takes memory too, in the connection's buffers.
-      this.memory.resize(hold, this.memory.costOf(SHORT_BYTES * 2));
-      await this.memory.resizeInTime(hold, this.memory.costOf(length ?? SHORT_BYTES * 2));
+      await this.memory.resizeInTime(hold, this.memory.costOf(length ?? SHORT_BYTES));
       const rawBody = await this.readLong(request, hold);
       const text = jsonTextOf(rawBody);
       const cost = this.memory.costOfJson(text);
@@ -95,7 +93,10 @@ export class BodyReader {
         watch.moved(chunk.length);
         if ((size += chunk.length) > bodyBytes) throw this.tooLarge();
         if (this.memory.costOf(size) <= hold.bytes) continue;
-        await this.memory.resizeInTime(hold, this.memory.costOf(size > LONG_BYTES ? bodyBytes : size));
+        await this.memory.resizeInTime(
+          hold,
+          this.memory.costOf(size > MIDDLING_BYTES ? bodyBytes : Math.min(MIDDLING_BYTES, bodyBytes)),
+        );
       }
       return Buffer.concat(chunks);
     } finally {

@@ -54,6 +54,23 @@ describe("a run's log", () => {
     ]);
   });
 
+  it('joins the chunks of a skill that runs ahead of it, and gives back what a write took', async () => {
+    const { log, commits, memory } = await writing();
+    const chunk = (artifactId: string, text: string) => ({ artifact: { artifactId, parts: [{ text }] }, append: true });
+    for (let index = 0; index < 100_000; index++) log.addChange(chunk('a', `${index % 10}`));
+    log.addChange(chunk('b', 'other'));
+    const before = memory.spent;
+    commits[0].resolve(true);
+    await settled();
+    const { write } = commits[1];
+    const stored = JSON.parse(write.seal()[4] as string) as ReturnType<typeof chunk>[];
+    expect([stored.length, write.seq, stored]).toEqual([2003, 11 + 2003, write.changes]);
+    expect(stored.map(({ artifact }) => artifact.parts[0].text).join('')).toBe(`${'0123456789'.repeat(10_000)}other`);
+    commits[1].resolve(true);
+    await log.committed();
+    expect(before - memory.spent).toBeGreaterThan(2000 * 400);
+  });
+
   it('is committed only once its last write is', async () => {
     const { log, commits } = await writing();
     log.addChange(WORKING);

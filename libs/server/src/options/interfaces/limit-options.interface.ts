@@ -3,7 +3,7 @@ export interface LimitOptions {
   bodyBytes?: number;
   /** Levels of nesting in a request's JSON, up to 1,000. @default 100 */
   jsonDepth?: number;
-  /** Values in a request's JSON, counting each object, array, string and number. @default 2_000_000 */
+  /** Values in a request's JSON, counting each object, array, string and number. @default 1_000_000 */
   jsonValues?: number;
   /** Parts in one message. @default 1000 */
   parts?: number;

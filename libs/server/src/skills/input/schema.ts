@@ -24,7 +24,7 @@ const MAX_VIOLATIONS = 20;
 
 /** For JSON inside a string, which the limits on the request's own JSON have not seen. */
 const MAX_TEXT_DEPTH = 100;
-const MAX_TEXT_VALUES = 2_000_000;
+const MAX_TEXT_VALUES = 1_000_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
