@@ -5,6 +5,7 @@ import { ai } from './suites/ai.js';
 import { bindings } from './suites/bindings.js';
 import { core } from './suites/core.js';
 import { durable } from './suites/durable.js';
+import { fairness } from './suites/fairness.js';
 import { growth } from './suites/growth.js';
 import { host } from './suites/host.js';
 import { million } from './suites/million.js';
@@ -27,6 +28,7 @@ const SUITES: Record<string, Suite> = {
   million,
   streams,
   overload,
+  fairness,
   soak,
 };
 

@@ -10,12 +10,13 @@ import {
   type Environment,
   type TestDatabase,
 } from '../test/support/index.js';
-import { TOKEN } from './callers/http.js';
+import { SECOND_TOKEN, TOKEN } from './callers/http.js';
 
 export const BENCH_AGENT = 'dist/bench/peers/bench-agent.js';
 const SDK_AGENT = 'dist/bench/peers/sdk-agent.js';
 const SDK_MIGRATIONS = 'node_modules/@a2a-js/sdk/dist/cli/a2a_db.js';
 const MEMORY_REPORT = pathToFileURL('dist/bench/peers/memory-report.js');
+const NODE_OPTIONS = `--expose-gc --import ${MEMORY_REPORT.href}`;
 
 /** The servers of one suite: a Postgres of its own with default settings, and whatever the suite starts. */
 export class Stage {
@@ -58,8 +59,8 @@ export class Stage {
     const program = await Program.start(script, {
       NODE_ENV: 'production',
       A2A_SECRET: 'a throwaway secret for the benchmark',
-      NODE_OPTIONS: `--expose-gc --import ${MEMORY_REPORT.href}`,
-      A2A_TOKENS: `bench:${TOKEN}`,
+      NODE_OPTIONS,
+      A2A_TOKENS: `bench:${TOKEN},second:${SECOND_TOKEN}`,
       ...env,
     });
     this.onEnd(() => program.kill());
@@ -69,6 +70,11 @@ export class Stage {
   /** On a database of its own, unless `env` names one. */
   async agent(env: Environment = {}, script = PROBE): Promise<Program> {
     return this.program(script, { DATABASE_URL: env.DATABASE_URL ?? (await this.database()).url, ...env });
+  }
+
+  /** With the heap that Node has in a container of 1 GiB. */
+  contained(env: Environment = {}, script = PROBE): Promise<Program> {
+    return this.agent({ NODE_OPTIONS: `${NODE_OPTIONS} --max-old-space-size=512`, ...env }, script);
   }
 
   async sdkOnPostgres(env: Environment = {}): Promise<Program> {
@@ -82,10 +88,17 @@ export class Stage {
   }
 }
 
+type MemoryReport = NodeJS.MemoryUsage & { peakRss: number };
+
+/** In MiB. */
+export async function peakMemoryOf(program: Program): Promise<number> {
+  return (await memoryOf(program)).peakRss / 2 ** 20;
+}
+
 /** A program's memory after a full garbage collection. */
-export async function memoryOf(program: Program): Promise<NodeJS.MemoryUsage> {
+export async function memoryOf(program: Program): Promise<MemoryReport> {
   program.output = '';
   program.signal('SIGURG');
   const [, json] = await until(() => /^memory (.*)\n/m.exec(program.output));
-  return JSON.parse(json) as NodeJS.MemoryUsage;
+  return JSON.parse(json) as MemoryReport;
 }

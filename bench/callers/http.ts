@@ -1,6 +1,7 @@
 import { Pool } from 'undici';
 
 export const TOKEN = 'token-of-the-benchmark';
+export const SECOND_TOKEN = 'token-of-a-second-caller';
 
 export interface Reply {
   status: number;
@@ -13,14 +14,15 @@ export class HttpCaller {
   private readonly pool: Pool;
   private readonly headers: Record<string, string>;
 
-  constructor({ url }: { url: string }, version = '1.0') {
+  constructor({ url }: { url: string }, version = '1.0', token = TOKEN) {
     this.pool = new Pool(url, { keepAliveTimeout: 2000, keepAliveMaxTimeout: 2000 });
-    this.headers = { 'content-type': 'application/json', authorization: `Bearer ${TOKEN}`, 'a2a-version': version };
+    this.headers = { 'content-type': 'application/json', authorization: `Bearer ${token}`, 'a2a-version': version };
   }
 
   /** With `onData` the body is passed on as it comes, and the reply has none. */
   request(path: string, body?: object, onData?: (chunk: Buffer) => void): Promise<Reply> {
-    const options = { path, method: body ? 'POST' : 'GET', headers: this.headers, body: JSON.stringify(body) };
+    const json = Buffer.isBuffer(body) ? body : JSON.stringify(body);
+    const options = { path, method: body ? 'POST' : 'GET', headers: this.headers, body: json };
     const chunks: Buffer[] = [];
     const reply: Reply = { status: 0, body: '' };
     return new Promise((resolve, reject) => {

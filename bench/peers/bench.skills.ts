@@ -14,6 +14,13 @@ export class BenchSkills {
     }
   }
 
+  @AgentSkill({ id: 'slow', description: 'Says whose task begins, and takes its time', durable: true, concurrency: 4 })
+  async slow(_text: string, task: TaskContext): Promise<void> {
+    console.log(`began for ${task.caller.id}`);
+    // Unevenly, so that slots come free one at a time.
+    await sleep(1000 + 1000 * Math.random());
+  }
+
   @AgentSkill({ id: 'talk', description: 'Asks again after every answer' })
   talk(_text: string, task: TaskContext): TurnEnding {
     return task.inputRequired(`That was turn ${task.turn}. What else?`);

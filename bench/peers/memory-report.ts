@@ -4,6 +4,8 @@ process.on('SIGURG', () => {
   // Buffers are freed a moment after the collection that finds them dead.
   setTimeout(() => {
     globalThis.gc?.();
-    console.log(`memory ${JSON.stringify(process.memoryUsage())}`);
+    console.log(
+      `memory ${JSON.stringify({ ...process.memoryUsage(), peakRss: process.resourceUsage().maxRSS * 1024 })}`,
+    );
   }, 500);
 });

@@ -4,7 +4,7 @@ import { echoing, getting, storeTasks, streaming } from '../works.js';
 import { SDK, type Suite } from './suite.js';
 
 export const core: Suite = async (stage, report) => {
-  const programs = await Promise.all([stage.agent(), stage.sdkOnPostgres(), stage.sdkInMemory()]);
+  const programs = await Promise.all([stage.contained(), stage.sdkOnPostgres(), stage.sdkInMemory()]);
   const agents = programs.map((program) => new JsonRpcCaller(program));
 
   async function compare(
@@ -26,15 +26,15 @@ export const core: Suite = async (stage, report) => {
   }
 
   report.section('Beside the official SDK');
-  await compare('Blocking send, 64 callers', 'tasks/s', 64, echoing, 5, 1);
+  await compare('Blocking send, 64 callers', 'tasks/s', 64, echoing, 6, 1);
   await compare('Blocking send, 1 caller', 'tasks/s', 1, echoing, 2);
-  await compare('32 streams of 200 chunks', 'chunks/s', 32, (agent) => streaming(agent, 200), 10);
+  await compare('32 streams of 200 chunks', 'chunks/s', 32, (agent) => streaming(agent, 200), 20);
   await compare('1 stream of 2,000 chunks', 'chunks/s', 1, (agent) => streaming(agent, 2000), 30);
   await compare(
     'GetTask, 64 callers',
     'reads/s',
     64,
     async (agent) => getting(agent, await storeTasks(agent, 1000)),
-    1.2,
+    3,
   );
 };

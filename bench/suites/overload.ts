@@ -1,41 +1,63 @@
-import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomUUID } from 'node:crypto';
 import { message } from '../../test/support/index.js';
+import { Crowd } from '../callers/crowd.js';
 import { envelope, JsonRpcCaller } from '../callers/json-rpc.js';
-import { atRate, millisecondsOf } from '../measure.js';
+import { median, p99, rateOf, type Work } from '../measure.js';
+import { echoing, GREETING, streaming } from '../works.js';
 import type { Suite } from './suite.js';
 
-/** With the default limit of 10,000 running tasks, a process can serve 2,000 of these a second. */
-const TASK_MS = 5000;
-const CAPACITY = 2000;
-const SECONDS = 20;
+const SECONDS = Number(process.env.BENCH_OVERLOAD_SECONDS ?? 60);
+const CHUNKS = 3000;
+
+interface Load {
+  name: string;
+  method: string;
+  fields?: object;
+  /** The same task, from one of `callers` who each wait for their reply. */
+  work(agent: JsonRpcCaller): Work;
+  callers: number;
+}
+
+const LOADS: Load[] = [
+  { name: 'Tiny tasks', method: 'SendMessage', work: (agent) => echoing(agent), callers: 64 },
+  {
+    name: 'Streams of 3,000 chunks',
+    method: 'SendStreamingMessage',
+    fields: { skill: 'count', metadata: { n: CHUNKS } },
+    work: (agent) => async () => void (await streaming(agent, CHUNKS)()),
+    callers: 16,
+  },
+];
 
 export const overload: Suite = async (stage, report) => {
-  const agent = new JsonRpcCaller(await stage.agent());
-  const options = { skill: 'count', metadata: { pauseMs: TASK_MS }, configuration: { returnImmediately: true } };
+  report.section('Three times what a process can do, for a minute');
+  for (const load of LOADS) {
+    const program = await stage.contained();
+    const work = load.work(new JsonRpcCaller(program));
+    const rates = [];
+    for (let round = 0; round < 5; round++) rates.push(await rateOf(work, load.callers, 2));
+    const peak = median(rates.slice(2));
 
-  /** The callers do not slow down when they are refused. */
-  async function offer(perSecond: number): Promise<{ accepted: number; refused: number }> {
-    const tally = { accepted: 0, refused: 0 };
-    const elapsedMs = await millisecondsOf(() =>
-      atRate(perSecond, SECONDS, async () => {
-        const { status, retryAfter, body } = await agent.request('/', envelope('SendMessage', message('', options)));
-        assert.ok(status === 503 ? retryAfter : body.includes('TASK_STATE_WORKING'), body);
-        tally[status === 503 ? 'refused' : 'accepted']++;
-      }),
+    const crowd = new Crowd(program.port);
+    await crowd.open(Math.min(Math.ceil(peak * 9), 4000));
+    const [run, body] = [
+      randomUUID(),
+      JSON.stringify(envelope(load.method, message(GREETING, { ...load.fields, messageId: '#' }))),
+    ];
+    const outcomes = await crowd.offer(3 * peak, SECONDS, (index) => body.replace('#', `${run}-${index}`));
+    crowd.close();
+    await program.kill();
+
+    const accepted = outcomes.filter(({ isRefused }) => !isRefused);
+    const seconds = outcomes.reduce((last, { dueAt, latencyMs }) => Math.max(last, dueAt + latencyMs), 0) / 1000;
+    report.ratio(`${load.name}, completed`, 'tasks/s', accepted.length / seconds, ['At its peak', peak], {
+      atLeast: 0.8,
+    });
+    report.value(`${load.name}, p99 of those`, 'ms', p99(accepted.map(({ latencyMs }) => latencyMs)), { atMost: 2000 });
+    report.value(
+      `${load.name}, refused with 503 and Retry-After`,
+      'per s',
+      (outcomes.length - accepted.length) / seconds,
     );
-    await sleep(TASK_MS);
-    return { accepted: (tally.accepted * 1000) / elapsedMs, refused: (tally.refused * 1000) / elapsedMs };
   }
-
-  report.section('Overload');
-  const [peak, doubled] = [await offer(CAPACITY), await offer(2 * CAPACITY)];
-  report.ratio(
-    '5-second tasks accepted, offered at twice the limit',
-    'tasks/s',
-    doubled.accepted,
-    ['At the limit', peak.accepted],
-    { atLeast: 0.8 },
-  );
-  report.value('Refused meanwhile, each with 503 and Retry-After', 'per s', doubled.refused, { atLeast: 1 });
 };
