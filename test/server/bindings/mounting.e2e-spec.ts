@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import { All, Controller, Injectable, Scope, UseGuards } from '@nestjs/common';
+import { All, Controller, Injectable, Post, Scope, UseGuards } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
@@ -99,6 +99,18 @@ describe.each(['express', 'fastify'] as const)('where the agent is mounted, on %
     ScopedGuard.made = 0;
     expect([outputOf(await host.rpc.send('hi')), ScopedGuard.made]).toEqual(['hi', 1]);
     expect(await (await fetch(`${host.url}/anything`)).text()).toBe('fallback');
+  });
+
+  it.each([':name', 'A2A{/:version}'])("comes before the host's route %s", async (path) => {
+    @Controller()
+    class PagesController {
+      @Post(path)
+      page() {
+        return 'page';
+      }
+    }
+    await start({ adapter: 'express', controllers: [PagesController] });
+    expect(outputOf(await host.rpc.send('hi'))).toBe('hi');
   });
 
   it('refuses a guard among the decorators, which Nest would pass over', async () => {

@@ -17,7 +17,7 @@ export class AppRoutes {
   ) {}
 
   assertClearOf(controllers: Type[]): void {
-    const appRoutes = this.declaredOutside(controllers);
+    const appRoutes = this.declaredOutside(controllers).filter(({ isForOneHost }) => !isForOneHost);
     for (const controller of controllers) {
       for (const own of routesOf(controller)) {
         const { regexp } = pathToRegexp(this.paths.served(own.path) || '/');
@@ -33,13 +33,24 @@ export class AppRoutes {
     }
   }
 
-  /** Keeps a catch-all route of the application's from taking the module's requests on Express. */
-  precedeWith([controller]: Type[]): void {
-    routeFirst(controller, this.modules);
+  /**
+   * Keeps a catch-all route of the application's from taking the module's requests on Express. Without one the routes
+   * stay in Nest's order, since each of the app's requests is matched against all that come before its own.
+   */
+  precedeWith(controllers: Type[]): void {
+    const own = controllers.flatMap(routesOf).map(({ path }) => fixedStartOf(this.paths.served(path)));
+    const mayOverlap = ({ path }: Route): boolean => {
+      const [start, isWhole] = fixedStartOf(path);
+      return own.some(
+        ([other, isOtherWhole]) =>
+          start === other || (!isWhole && other.startsWith(start)) || (!isOtherWhole && start.startsWith(other)),
+      );
+    };
+    if (this.declaredOutside(controllers).some(mayOverlap)) routeFirst(controllers[0], this.modules);
   }
 
   /** With their paths as they will be served. */
-  private declaredOutside(own: Type[]): (Route & { owner: string })[] {
+  private declaredOutside(own: Type[]): (Route & { owner: string; isForOneHost: boolean })[] {
     const factory = new RoutePathFactory(this.config);
     const versioningOptions = this.config.getVersioning();
     const globalPrefix = this.config.getGlobalPrefix();
@@ -47,7 +58,7 @@ export class AppRoutes {
       const modulePath = Reflect.getMetadata(MODULE_PATH + this.modules.applicationId, module) as string | undefined;
       const types = [...controllers.values()].map(({ metatype }) => metatype as Type);
       return types
-        .filter((type) => !own.includes(type) && !Reflect.getMetadata(HOST_METADATA, type))
+        .filter((type) => !own.includes(type))
         .flatMap((type) =>
           routesOf(type).flatMap(({ method, path: ctrlPath, version }) => {
             const controllerVersion =
@@ -56,9 +67,16 @@ export class AppRoutes {
               { globalPrefix, modulePath, ctrlPath, controllerVersion, versioningOptions },
               method,
             );
-            return served.map((path) => ({ method, path, owner: type.name }));
+            const isForOneHost = Boolean(Reflect.getMetadata(HOST_METADATA, type));
+            return served.map((path) => ({ method, path, owner: type.name, isForOneHost }));
           }),
         );
     });
   }
+}
+
+/** What every URL that a path matches begins with, as Express compares them, and whether that is all of it. */
+function fixedStartOf(path: string): [start: string, isWhole: boolean] {
+  const [start] = path.split(/[:*{(?+\\]/, 1);
+  return [start.toLowerCase().replace(/\/$/, ''), start === path];
 }
