@@ -24,7 +24,7 @@ const LOADS: Load[] = [
     name: 'Streams of 3,000 chunks',
     method: 'SendStreamingMessage',
     fields: { skill: 'count', metadata: { n: CHUNKS } },
-    work: (agent) => async () => void (await streaming(agent, CHUNKS)()),
+    work: (agent) => () => streaming(agent, CHUNKS)().then(() => 1),
     callers: 16,
   },
 ];

@@ -1,7 +1,7 @@
 import * as sdk from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import type { AgentCard } from 'nest-a2a';
+import { A2aService, type AgentCard } from 'nest-a2a';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { connect as connectHttp2 } from 'node:http2';
@@ -116,8 +116,8 @@ describe('with a budget that is smaller than its messages', () => {
 describe('a caller who stalls', () => {
   let id: string;
   beforeAll(async () => {
-    await start({ stallMs: 300 });
-    ({ id } = await app.rpc.as('alice').send('go', { skill: 'flood', configuration: { historyLength: 0 } }));
+    await start({ stallMs: 1000 });
+    ({ id } = await app.app.get(A2aService).as('alice').send('go', { skillId: 'flood' }));
   });
   afterAll(() => app.close());
 
@@ -156,6 +156,6 @@ describe('a caller who stalls', () => {
       clearInterval(watch);
       connection.destroy();
     }
-    expect((await app.rpc.as('alice').get(id, 0)).id).toBe(id);
+    expect(budget.debt).toBe(0);
   });
 });

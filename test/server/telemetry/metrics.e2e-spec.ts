@@ -77,6 +77,7 @@ describe('metrics', () => {
       'a2a_queue_wait_seconds_count{agent="default",skill="held"} 3',
       'a2a_running_tasks 0',
       'a2a_open_streams 0',
+      'a2a_memory_used_ratio 0',
     );
   });
 

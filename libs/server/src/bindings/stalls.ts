@@ -6,20 +6,24 @@ export const PIECE_BYTES = 64 * 1024;
 /** Calls `cutOff` once a transfer has not moved a piece in time. */
 export class StallWatch {
   private readonly timer: NodeJS.Timeout;
+  private verdict?: NodeJS.Immediate;
   private bytes = 0;
 
   constructor(stallMs: number, cutOff: () => void) {
-    this.timer = setTimeout(cutOff, stallMs).unref();
+    // After the I/O that is due, since it may be this process that was held up.
+    this.timer = setTimeout(() => (this.verdict = setImmediate(cutOff)), stallMs).unref();
   }
 
   moved(bytes = PIECE_BYTES): void {
     if ((this.bytes += bytes) < PIECE_BYTES) return;
     this.bytes = 0;
+    clearImmediate(this.verdict);
     this.timer.refresh();
   }
 
   stop(): void {
     clearTimeout(this.timer);
+    clearImmediate(this.verdict);
   }
 }
 

@@ -28,7 +28,9 @@ describe('a budget', () => {
     const budget = newBudget();
     expect(fill(budget, 'alice', MIB)).toHaveLength(64);
     fill(budget, 'alice', 64 * 1024);
-    expect(budget.used / MIB).toBeCloseTo(85.3, 0);
+    expect(budget.used / MIB).toBeCloseTo(82.3, 0);
+    fill(budget, 'alice', 16 * 1024);
+    expect(budget.used / MIB).toBeCloseTo(88.6, 0);
     expect([budget.hasRoomFor('alice'), budget.hasRoomFor('bob')]).toEqual([false, true]);
     for (const owner of ['bob', 'carol', 'dave']) fill(budget, owner, MIB);
     expect(budget.open('erin').tryTake(200_000)).toBe(true);

@@ -7,10 +7,14 @@ interface Account {
   large: Set<Hold>;
 }
 
-/** An owner may have this many times what it leaves free: two thirds of all, or with small steps eight ninths. */
-const SHARE = { large: 2, small: 8 };
-/** What only small steps may use. */
-const KEPT_FOR_SMALL = 1 / 16;
+/**
+ * An owner may have this many times what it leaves free: two thirds of all by large steps, and more by smaller ones. So
+ * one who may begin nothing can go on with what it has begun, and one who cannot go on can still cancel.
+ */
+const SHARE = { large: 2, small: 6, tiny: 12 };
+const TINY_BYTES = 32 * 1024;
+/** What no large step may use. */
+const KEPT_FOR_SMALL = 1 / 32;
 /** The most that one hold counts for. */
 const MOST_FOR_ONE = 3 / 4;
 
@@ -151,7 +155,7 @@ export class Budget {
     const account = this.accountOf(hold);
     const { small, large } = account;
     this.largeWaiters -= large.size;
-    if (isWaiting) account[stepOf(this.shortfallOf(hold))].add(hold);
+    if (isWaiting) (this.shortfallOf(hold) <= SMALL_BYTES ? small : large).add(hold);
     else if (!small.delete(hold)) large.delete(hold);
     this.largeWaiters += large.size;
     if (small.size + large.size > 0) this.waiting.add(account);
@@ -172,6 +176,7 @@ export class Budget {
 }
 
 function stepOf(bytes: number): keyof typeof SHARE {
+  if (bytes <= TINY_BYTES) return 'tiny';
   return bytes <= SMALL_BYTES ? 'small' : 'large';
 }
 

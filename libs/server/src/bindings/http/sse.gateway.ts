@@ -7,7 +7,7 @@ import { BindingSettings } from '../bindings.settings.js';
 import { callerErrorOf } from '../caller-error.js';
 import { drained, PIECE_BYTES } from '../stalls.js';
 import type { HttpExchange } from './http-exchange.js';
-import { inPieces } from './pieces.js';
+import { inPieces, jsonInPieces } from './pieces.js';
 
 /** How a binding says entries and errors. */
 export interface SseFormat {
@@ -53,6 +53,10 @@ export class SseGateway {
     this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);
     try {
       for await (const batch of stream) {
+        if (batch.some(({ isLarge }) => isLarge)) {
+          await this.write(response, largeFramesOf(batch, format));
+          continue;
+        }
         const frames = batch.map((entry) => framesOf(entry, format)).join('');
         if (frames.length > PIECE_BYTES) await this.write(response, inPieces(frames));
         else if (batch.at(-1)?.final) response.end(frames);
@@ -96,6 +100,16 @@ function framesOf(entry: StreamEntry, format: SseFormat): string {
     .results(entry)
     .map((result) => (format.bare ? frameOf(result) : `id: ${entry.seq}\n${frameOf(result)}`))
     .join('');
+}
+
+function* largeFramesOf(batch: StreamEntry[], format: SseFormat): Generator<Buffer | string> {
+  for (const entry of batch) {
+    for (const result of format.results(entry)) {
+      yield format.bare ? 'data: ' : `id: ${entry.seq}\ndata: `;
+      yield* jsonInPieces(result);
+      yield '\n\n';
+    }
+  }
 }
 
 function frameOf(data: unknown): string {

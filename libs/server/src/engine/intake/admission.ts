@@ -13,10 +13,15 @@ import { Overload } from './overload.js';
 const SHARE = 9;
 const LOOK_AGAIN_MS = 20;
 
+// Made once, since a stack trace is much of what a refusal costs.
+const OVERLOADED = A2aError.unavailable('The agent is overloaded. Try again shortly');
+const SHORT_OF_MEMORY = new ShortOfMemory();
+
 /** Decides whether this process takes on a new task. Answers, reads and cancels do not come here. */
 @Injectable()
 export class Admission {
   private readonly overload: Overload;
+  private readonly noPlace: A2aError;
   /** For each owner, the last of its calls that wait. Only the first of them keeps looking. */
   private readonly lines = new Map<string, Promise<unknown>>();
 
@@ -26,17 +31,18 @@ export class Admission {
     private readonly budget: MemoryBudget,
     private readonly writer: TaskWriter,
   ) {
+    this.noPlace = noPlace(runner.places);
     this.overload = new Overload(limits.overloadMs);
   }
 
-  /** What makes the error that this call's new task gets now, if it gets one. */
-  refusalFor({ memory: { owner }, requestMemory }: Call): (() => A2aError) | undefined {
+  /** The error that this call's new task gets now, if it gets one. */
+  refusalFor({ memory: { owner }, requestMemory }: Call): A2aError | undefined {
     const { places } = this.runner;
-    if (this.overload.isLasting(this.writer.backlog) && !places.isModest(owner)) return overloaded;
-    if (!places.hasRoomFor(owner, SHARE)) return () => noPlace(places);
+    if (this.overload.isLasting(this.writer.backlog) && !places.isModest(owner)) return OVERLOADED;
+    if (!places.hasRoomFor(owner, SHARE)) return this.noPlace;
     // A large request was given its memory by the same rule, and must not be held against itself.
     const hasMemory = (requestMemory?.bytes ?? 0) > SMALL_BYTES || this.budget.hasRoomFor(owner);
-    return hasMemory ? undefined : () => new ShortOfMemory();
+    return hasMemory ? undefined : SHORT_OF_MEMORY;
   }
 
   /** Calls `begin` once there is room, after the owner's earlier calls. It rejects if there is none in time. */
@@ -47,7 +53,7 @@ export class Admission {
     const turn = (async () => {
       await ahead?.catch(() => {});
       for (let refusal; this.runner.isOpen && (refusal = this.refusalFor(call)); await sleep(LOOK_AGAIN_MS)) {
-        if (performance.now() > deadline) throw refusal();
+        if (performance.now() > deadline) throw refusal;
       }
       return { begun: begin() };
     })();
@@ -55,8 +61,4 @@ export class Admission {
     const { begun } = await turn.finally(() => this.lines.get(owner) === turn && this.lines.delete(owner));
     return begun;
   }
-}
-
-function overloaded(): A2aError {
-  return A2aError.unavailable('The agent is overloaded. Try again shortly');
 }

@@ -132,7 +132,7 @@ export class TaskService {
     if (call.waitsForRoom) return this.admission.whenThereIsRoom(call, admit);
     // In 0.1 an answer looks like a first message.
     if (request.chosenTaskId !== undefined && (await this.access.headIfAny(call, request.chosenTaskId))) return admit();
-    throw refusal();
+    throw refusal;
   }
 
   private dispatch({ requestMemory }: Call, { record, json, skill, input, request }: BegunTurn): void {

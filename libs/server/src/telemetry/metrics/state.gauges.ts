@@ -5,6 +5,7 @@ import { succeedsWithin } from '../../concurrency/within.js';
 import { TaskRunner } from '../../engine/runs/task.runner.js';
 import { TaskFeed } from '../../engine/streams/task-feed.js';
 import { Database } from '../../storage/database/database.js';
+import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { READ_QUEUES, type QueueRow } from '../../storage/sql/read-queues.sql.js';
 import { ofAgents } from '../../storage/sql/scope.sql.js';
 import type { Instruments, Reading } from './instruments.js';
@@ -35,6 +36,7 @@ export class StateGauges {
     private readonly registry: AgentRegistry,
     private readonly runner: TaskRunner,
     private readonly feed: TaskFeed,
+    private readonly budget: MemoryBudget,
   ) {}
 
   declare(instruments: Instruments): void {
@@ -42,6 +44,10 @@ export class StateGauges {
     instruments.gauge({ name: 'a2a_running_tasks', help: 'Turns that this process is running' }, () => [
       [this.runner.size, {}],
     ]);
+    instruments.gauge(
+      { name: 'a2a_memory_used_ratio', help: "How much of this process's memory budget is taken" },
+      () => [[this.budget.used / this.budget.capacity, {}]],
+    );
     instruments.gauge({ name: 'a2a_open_streams', help: 'Streams and blocking sends that follow a task here' }, () => [
       [this.feed.size, {}],
     ]);
