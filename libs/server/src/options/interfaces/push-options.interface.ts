@@ -7,7 +7,7 @@ export interface PushOptions {
   includeArtifacts?: boolean;
   /** Time for one attempt, from connecting to the end of the answer. @default 10_000 */
   timeoutMs?: number;
-  /** Attempts that one process makes at once to one origin. @default 32 */
+  /** Attempts that one process makes at once for one caller to one origin. @default 32 */
   concurrencyPerOrigin?: number;
   /** Webhooks that one task may have, up to 100. @default 10 */
   configsPerTask?: number;
