@@ -99,9 +99,6 @@ skipUnless(hasPostgres, describe)('workers', () => {
       expect(await queue.getActiveCount()).toBe(1);
 
       await replicas.start({ providers, options: { role: 'worker' } });
-      await replicas.database.query(
-        "INSERT INTO a2a.process (id, name, role, started_at, seen_at, locked_at) VALUES (1, 'dead', 'worker', now(), now(), now())",
-      );
       expect(outputOf(await api.rpc.untilState(id, TaskState.Completed))).toBe('done');
     }),
   );

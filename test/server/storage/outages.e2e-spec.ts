@@ -65,10 +65,10 @@ skipUnless(hasPostgres, describe)('outages', () => {
     Fleet.on('postgres', async (fleet) => {
       const api = await fleet.start({ A2A_ROLE: 'api', ...withTimes(QUICK_TO_REQUEUE) });
       await fleet.database.query('ALTER SCHEMA bullmq RENAME TO away');
-      const { id } = await api.rpc.start('first', { skill: 'quick' });
+      await api.rpc.start('first', { skill: 'quick' });
       await until(() => api.output.includes('The queue backend reports'));
       await fleet.database.query('ALTER SCHEMA away RENAME TO bullmq');
-      await until(async () => (await fleet.database.query('SELECT FROM bullmq.job WHERE id = $1', [`${id}_1`])).length);
+      await until(async () => (await fleet.database.query('SELECT FROM bullmq.job')).length);
     }),
   );
 

@@ -1,5 +1,4 @@
 import { describe, expect, it } from '@jest/globals';
-import fc from 'fast-check';
 import { setImmediate as settled } from 'node:timers/promises';
 import { Slots } from './slots.js';
 
@@ -21,19 +20,13 @@ describe('slots', () => {
     await waiting;
   });
 
-  it('go to one waiter for each release, by priority and then in order of arrival', async () => {
-    const property = fc.asyncProperty(fc.array(fc.integer({ min: -2, max: 2 })), async (priorities) => {
-      const slots = new Slots(0);
-      const served: number[] = [];
-      priorities.forEach((priority, arrival) => void slots.acquire(priority).then(() => served.push(arrival)));
-      const line = [...priorities.keys()].sort((a, b) => priorities[b] - priorities[a] || a - b);
-      for (let released = 0; released <= line.length; released++) {
-        await settled();
-        expect([served, slots.isFull]).toEqual([line.slice(0, released), true]);
-        slots.release();
-      }
-      expect(slots.isFull).toBe(false);
-    });
-    await fc.assert(property, { seed: 1 });
+  it('go to one waiter for each release, in order of arrival', async () => {
+    const slots = new Slots(0);
+    const served: number[] = [];
+    for (const arrival of [0, 1, 2]) void slots.acquire().then(() => served.push(arrival));
+    slots.release();
+    slots.release();
+    await settled();
+    expect([served, slots.isFull]).toEqual([[0, 1], true]);
   });
 });

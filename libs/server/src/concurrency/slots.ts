@@ -1,6 +1,6 @@
-/** A counting semaphore whose waiters are served by priority, highest first, and then in order of arrival. */
+/** A counting semaphore whose waiters are served in order of arrival. */
 export class Slots {
-  private readonly waiters: { priority: number; grant(): void }[] = [];
+  private readonly waiters: (() => void)[] = [];
 
   constructor(private free: number) {}
 
@@ -8,12 +8,8 @@ export class Slots {
     return this.free === 0;
   }
 
-  async acquire(priority = 0): Promise<void> {
-    if (this.tryAcquire()) return;
-    await new Promise<void>((grant) => {
-      const ahead = this.waiters.findLastIndex((waiter) => waiter.priority >= priority);
-      this.waiters.splice(ahead + 1, 0, { priority, grant });
-    });
+  async acquire(): Promise<void> {
+    if (!this.tryAcquire()) await new Promise<void>((grant) => this.waiters.push(grant));
   }
 
   tryAcquire(): boolean {
@@ -24,7 +20,7 @@ export class Slots {
 
   release(): void {
     const next = this.waiters.shift();
-    if (next) next.grant();
+    if (next) next();
     else this.free++;
   }
 }

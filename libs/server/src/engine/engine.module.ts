@@ -10,6 +10,7 @@ import { TaskEvents } from './events/task-events.js';
 import { Admission } from './intake/admission.js';
 import { TaskIntake } from './intake/task-intake.js';
 import { TaskService } from './intake/task.service.js';
+import { JobReplacer } from './recovery/job.replacer.js';
 import { Poller } from './recovery/poller.js';
 import { Reconciler } from './recovery/reconciler.js';
 import { TaskSweeper } from './recovery/task.sweeper.js';
@@ -23,6 +24,7 @@ import { TaskFeed } from './streams/task-feed.js';
 import { TaskStreams } from './streams/task-streams.js';
 import { TurnResults } from './streams/turn-results.js';
 import { TaskAccess } from './task-access.js';
+import { TaskStarter } from './workers/task.starter.js';
 import { TaskWorker } from './workers/task.worker.js';
 
 const SHARED = [
@@ -40,6 +42,7 @@ const SHARED = [
 const OWN = [
   Admission,
   AgentClaim,
+  JobReplacer,
   Poller,
   Reconciler,
   RunReader,
@@ -47,6 +50,7 @@ const OWN = [
   StepCleaner,
   TaskIntake,
   TaskRecovery,
+  TaskStarter,
   TaskStreams,
   TaskSweeper,
   TurnResults,
@@ -57,8 +61,8 @@ const OWN = [
 export class EngineModule implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly routines: Routine[];
 
-  constructor(sweeper: TaskSweeper, poller: Poller, housekeeper: Housekeeper) {
-    this.routines = [sweeper.routine, poller.routine, housekeeper.routine];
+  constructor(sweeper: TaskSweeper, replacer: JobReplacer, poller: Poller, housekeeper: Housekeeper) {
+    this.routines = [sweeper.routine, replacer.routine, poller.routine, housekeeper.routine];
   }
 
   onApplicationBootstrap(): void {

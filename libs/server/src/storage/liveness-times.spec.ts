@@ -1,7 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { LivenessTimes } from './liveness-times.js';
-import { LONGEST_RECHECK_MS } from './sql/sweep.sql.js';
 
 const times = new LivenessTimes();
 const page = readFileSync('docs/durability.md', 'utf8');
@@ -24,7 +23,7 @@ describe('the liveness times', () => {
       stallMs: 2000,
       rejoiningMs: 30_000,
       sweepMs: 2000,
-      enqueueMarginMs: 5000,
+      enqueueMarginMs: 2000,
       directSilenceMs: 25_000,
     });
   });
@@ -44,9 +43,7 @@ describe('the liveness times', () => {
   });
 
   it('enqueue a lost job again after the documented time', () => {
-    expect(promised('Redis loses its data', /After (\d+) to (\d+) s/)).toEqual([
-      times.enqueueMarginMs,
-      LONGEST_RECHECK_MS + times.sweepMs,
-    ]);
+    const [withinMs] = promised('Redis loses its data', /Within (\d+) s/);
+    expect(times.enqueueMarginMs + times.sweepMs).toBeLessThan(withinMs);
   });
 });

@@ -14,8 +14,8 @@ export class LivenessTimes {
   readonly rejoiningMs: number = 30_000;
   /** The pause between two looks for work that should be moving and is not. */
   readonly sweepMs: number = 2000;
-  /** How long a queued task may go unclaimed before its job is taken to be lost. */
-  readonly enqueueMarginMs: number = 5000;
+  /** How long a job may take to reach its queue, or a worker to use it, before it is taken to be lost. */
+  readonly enqueueMarginMs: number = 2000;
   /** Longer than an event loop is ever likely to be busy, since giving the direct connection up also gives up its lock. */
   readonly directSilenceMs: number = 25_000;
 }

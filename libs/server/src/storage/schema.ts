@@ -1,4 +1,5 @@
 import { AgentEntity } from './entities/agent.entity.js';
+import { DepartureEntity } from './entities/departure.entity.js';
 import { EraEntity } from './entities/era.entity.js';
 import { EventEntity } from './entities/event.entity.js';
 import { IncidentEntity } from './entities/incident.entity.js';
@@ -14,6 +15,7 @@ import { Agents1799060000000 } from './migrations/1799060000000-agents.js';
 import { TaskCounts1799060100000 } from './migrations/1799060100000-task-counts.js';
 import { Inputs1799060200000 } from './migrations/1799060200000-inputs.js';
 import { InputBytes1799070000000 } from './migrations/1799070000000-input-bytes.js';
+import { Lines1799070100000 } from './migrations/1799070100000-lines.js';
 import { Eras1799070200000 } from './migrations/1799070200000-eras.js';
 
 export const ENTITIES = [
@@ -24,6 +26,7 @@ export const ENTITIES = [
   IncidentEntity,
   ProcessEntity,
   EraEntity,
+  DepartureEntity,
   AgentEntity,
   WebhookEntity,
   SigningKeyEntity,
@@ -36,5 +39,6 @@ export const MIGRATIONS = [
   TaskCounts1799060100000,
   Inputs1799060200000,
   InputBytes1799070000000,
+  Lines1799070100000,
   Eras1799070200000,
 ];

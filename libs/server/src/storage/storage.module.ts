@@ -9,10 +9,12 @@ import { MemoryBudget } from './memory/memory-budget.js';
 import { ProcessIdentity } from './process-identity.js';
 import { Queues } from './queues/queues.js';
 import { TaskJobs } from './queues/task-jobs.js';
+import { TaskLines } from './queues/task-lines.js';
 import { KeyStore } from './secrets/key.store.js';
 import { SecretBox } from './secrets/secret-box.js';
 import { Storage } from './storage.js';
 import { StorageSettings } from './storage.settings.js';
+import { ClaimReader } from './tasks/claim.reader.js';
 import { Commits } from './tasks/commits.js';
 import { LogReader } from './tasks/log.reader.js';
 import { TaskLister } from './tasks/task.lister.js';
@@ -23,6 +25,7 @@ import { TurnReader } from './tasks/turn.reader.js';
 
 const SHARED = [
   Activities,
+  ClaimReader,
   Commits,
   Database,
   KeyStore,
@@ -35,6 +38,7 @@ const SHARED = [
   SecretBox,
   Storage,
   TaskJobs,
+  TaskLines,
   TaskLister,
   TaskReader,
   TaskViews,

@@ -7,12 +7,13 @@ import { findOwned } from '../../storage/sql/sweep.sql.js';
 import { TaskReader } from '../../storage/tasks/task.reader.js';
 import { TaskRecovery } from '../runs/task-recovery.js';
 import { TaskRunner } from '../runs/task.runner.js';
+import { TaskStarter } from '../workers/task.starter.js';
 
 /** Compares the rows that this process owns with its runs. They differ after news, or a commit's outcome, was lost. */
 @Injectable()
 export class Reconciler {
   private readonly strays = new Strays(
-    ({ key, epoch }) => this.runner.epochOf(key) === epoch,
+    ({ key, epoch }) => this.runner.epochOf(key) === epoch || this.starter.isStarting(key),
     (task) => this.giveUp(task),
   );
 
@@ -21,6 +22,7 @@ export class Reconciler {
     private readonly process: ProcessIdentity,
     private readonly reader: TaskReader,
     private readonly runner: TaskRunner,
+    private readonly starter: TaskStarter,
     private readonly recovery: TaskRecovery,
   ) {}
 

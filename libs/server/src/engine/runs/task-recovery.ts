@@ -7,7 +7,7 @@ import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskWriter, type Release } from '../../storage/tasks/task.writer.js';
 import { statusOf } from '../status.js';
 
-const MAX_TAKEOVERS = 5;
+export const MAX_TAKEOVERS = 5;
 const LONGEST_BACKOFF_MS = 3_600_000;
 
 /** Decides what becomes of a task that has lost its run. Each decision holds only for the epoch that it was made in. */

@@ -16,35 +16,25 @@ function freeIn(pool: Slots): number {
   return free;
 }
 
-async function held() {
-  const pools = [new Slots(1), new Slots(1)];
-  const slot = new WorkerSlot(pools, 0);
-  await slot.acquire();
-  return { slot, pools, taken: () => pools.map(({ isFull }) => isFull) };
+async function slotOf(pool: Slots): Promise<WorkerSlot> {
+  await pool.acquire();
+  return new WorkerSlot(pool);
 }
 
 describe("a run's slot", () => {
-  it('is one from each pool, however often it is asked for or closed', async () => {
-    const pools = [new Slots(2), new Slots(3)];
-    const slot = new WorkerSlot(pools, 0);
-    await Promise.all([slot.acquire(), slot.acquire()]);
-    expect(pools.map(freeIn)).toEqual([1, 2]);
+  it('is given up once, however often it is closed', async () => {
+    const pool = new Slots(2);
+    const slot = await slotOf(pool);
     slot.close();
     slot.close();
-    expect(pools.map(freeIn)).toEqual([1, 1]);
-  });
-
-  it('is waited for with its priority', async () => {
-    const { slot, pools } = await held();
-    const waiting = [0, 1].map((priority) => new WorkerSlot(pools, priority).acquire().then(() => priority));
-    slot.close();
-    expect(await Promise.race(waiting)).toBe(1);
+    expect(freeIn(pool)).toBe(2);
   });
 
   it('is lent during a wait, and the run goes on only when it has it back', async () => {
-    const { slot, pools } = await held();
-    const [wait, borrower] = [waitIn(slot), new WorkerSlot(pools, 0)];
-    await Promise.all([slot.lent, borrower.acquire()]);
+    const pool = new Slots(1);
+    const slot = await slotOf(pool);
+    const wait = waitIn(slot);
+    const [borrower] = await Promise.all([slotOf(pool), slot.lent]);
     wait.end();
     await settled();
     expect(wait.hasResumed).toBe(false);
@@ -54,32 +44,35 @@ describe("a run's slot", () => {
   });
 
   it('is taken back after a wait that fails', async () => {
-    const { slot, taken } = await held();
+    const pool = new Slots(1);
+    const slot = await slotOf(pool);
     await expect(slot.idle(Promise.reject(new Error('failed')))).rejects.toThrow('failed');
-    expect(taken()).toEqual([true, true]);
+    expect(pool.isFull).toBe(true);
   });
 
   it('stays lent until the last of several waits has ended', async () => {
-    const { slot, taken } = await held();
+    const pool = new Slots(1);
+    const slot = await slotOf(pool);
     const waits = [waitIn(slot), waitIn(slot)];
     waits[0].end();
     await settled();
-    expect(taken()).toEqual([false, false]);
+    expect(pool.isFull).toBe(false);
     waits[1].end();
     await settled();
-    expect(taken()).toEqual([true, true]);
+    expect(pool.isFull).toBe(true);
   });
 
   it('is neither lost nor doubled, and strands no wait, in whatever order runs wait and end', async () => {
     const action = fc.tuple(fc.nat(2), fc.constantFrom('wait', 'resume', 'close', 'settle'));
     const property = fc.asyncProperty(fc.array(action, { size: 'medium' }), async (actions) => {
-      const pools = [new Slots(1), new Slots(2)];
-      const runs = [0, 1, 2].map((priority) => ({
-        slot: new WorkerSlot(pools, priority),
+      const pool = new Slots(0);
+      const runs = [0, 1, 2].map(() => ({
+        slot: new WorkerSlot(pool),
         waits: [] as ReturnType<typeof waitIn>[],
         ended: 0,
       }));
-      for (const { slot } of runs) void slot.acquire();
+      // Others take two of the three as soon as they are lent.
+      for (const _ of [1, 2]) void pool.acquire();
       for (const [index, what] of actions) {
         const run = runs[index];
         if (what === 'wait') run.waits.push(waitIn(run.slot));
@@ -92,7 +85,7 @@ describe("a run's slot", () => {
       for (const { slot } of runs) slot.close();
       await settled();
       expect(waits.filter(({ hasResumed }) => !hasResumed)).toEqual([]);
-      expect(pools.map(freeIn)).toEqual([1, 2]);
+      expect(freeIn(pool)).toBe(1);
     });
     await fc.assert(property, { seed: 1, numRuns: 200 });
   });

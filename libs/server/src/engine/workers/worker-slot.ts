@@ -1,24 +1,21 @@
-import type { Slots } from '../../concurrency/slots.js';
+/** Where a run gets its slot back, and gives it up. */
+export interface SlotSource {
+  acquire(): Promise<void>;
+  release(): void;
+}
 
-/** A durable run's share of its worker: one slot from each pool, which it gives up while it only waits. */
+/** The slot that a durable run begins with. It gives it up while it only waits. */
 export class WorkerSlot {
   /** Resolves when the slot is first given up for a wait. */
   readonly lent: Promise<void>;
   private onLend!: () => void;
-  private held = false;
+  private held = true;
   private closed = false;
   private waits = 0;
   private acquiring?: Promise<void>;
 
-  constructor(
-    private readonly pools: Slots[],
-    private readonly priority: number,
-  ) {
+  constructor(private readonly source: SlotSource) {
     this.lent = new Promise((resolve) => (this.onLend = resolve));
-  }
-
-  acquire(): Promise<void> {
-    return (this.acquiring ??= this.acquireAll());
   }
 
   async idle<Result>(work: Promise<Result>): Promise<Result> {
@@ -28,7 +25,7 @@ export class WorkerSlot {
     try {
       return await work;
     } finally {
-      if (--this.waits === 0 && !this.closed) await this.acquire();
+      if (--this.waits === 0 && !this.closed) await (this.acquiring ??= this.acquire());
     }
   }
 
@@ -37,16 +34,16 @@ export class WorkerSlot {
     this.release();
   }
 
-  private async acquireAll(): Promise<void> {
-    for (const pool of this.pools) await pool.acquire(this.priority);
+  private async acquire(): Promise<void> {
+    await this.source.acquire();
     this.held = true;
+    this.acquiring = undefined;
     if (this.closed || this.waits > 0) this.release();
   }
 
   private release(): void {
     if (!this.held) return;
     this.held = false;
-    this.acquiring = undefined;
-    for (const pool of this.pools) pool.release();
+    this.source.release();
   }
 }

@@ -53,9 +53,13 @@ export class TaskEntity {
   @Column('integer', { name: 'process_id', nullable: true }) processId!: number | null;
   @Column('integer') attempt!: number;
   @Column('integer') takeovers!: number;
-  /** When a worker first claimed this turn. */
+  /** Its place in its owner's line, which it keeps through a takeover or a handover. */
+  @Column('timestamptz', { name: 'queued_at', nullable: true }) queuedAt!: Date | null;
+  /** How long earlier runs of this attempt have taken. */
+  @Column('double precision', { name: 'spent_ms' }) spentMs!: number;
+  /** When a worker claimed it for its current run. */
   @Column('timestamptz', { name: 'started_at', nullable: true }) startedAt!: Date | null;
-  /** When a queued task is enqueued again, or a waiting one runs out of time. */
+  /** When a task that pauses before a retry joins its line, or a waiting one runs out of time. */
   @Column('timestamptz', { name: 'due_at', nullable: true }) dueAt!: Date | null;
 
   /** The process whose callers follow this task, or 0 for several. */

@@ -4,6 +4,10 @@ import { millis } from '../sql/fragments.js';
 /** The first half of each process's advisory lock. The second is its id. */
 const LOCK_SPACE = "hashtext('nest-a2a process')";
 
+const noteDepartures = (processes: string): string => `
+      INSERT INTO a2a.departure SELECT id, seen_at FROM ${processes}
+      ON CONFLICT (process_id) DO UPDATE SET seen_at = excluded.seen_at`;
+
 export const leave: Statement = {
   name: 'a2a_leave',
   text: 'DELETE FROM a2a.process WHERE id = $1',
@@ -11,7 +15,7 @@ export const leave: Statement = {
 
 export const removeAll: Statement = {
   name: 'a2a_remove_all_processes',
-  text: 'DELETE FROM a2a.process',
+  text: `WITH dead AS (DELETE FROM a2a.process RETURNING id, seen_at) ${noteDepartures('dead')}`,
 };
 
 /** Shared, so that this process's previous connection, which may linger on the server, is not in the way. */
@@ -49,7 +53,9 @@ export const heartbeat: Statement = {
         END
         FOR UPDATE OF process SKIP LOCKED
       ))
-      RETURNING name
+      RETURNING id, name, seen_at
+    ),
+    noted AS (${noteDepartures('dead')}
     )
     SELECT EXISTS (SELECT FROM a2a.process WHERE id = $1) AS "wasKnown", ARRAY(SELECT name FROM dead) AS dead,
       coalesce((SELECT id FROM begun), (SELECT id FROM a2a.era WHERE is_current)) AS era`,

@@ -118,7 +118,8 @@ export class Queues {
     // On Postgres, adding in bulk makes two temporary tables, which is slow for one job.
     const [{ name, data, opts }] = jobs;
     const added = jobs.length === 1 ? [await queue.add(name, data, opts)] : await queue.addBulk(jobs);
-    this.wake(queue.name);
+    // A process that listens is told by BullMQ, and would look twice.
+    if (!this.database.server.directConfig) this.wake(queue.name);
     return added;
   }
 

@@ -1,38 +1,42 @@
 import { Injectable } from '@nestjs/common';
-import type { Job } from 'bullmq';
 import type { TaskHead } from '../tasks/task-record.js';
-import { TaskReader } from '../tasks/task.reader.js';
 import { Queues } from './queues.js';
+import type { SkillName } from './task-lines.js';
 
-export type TaskJob = Pick<TaskHead, 'key' | 'epoch' | 'takeovers'>;
+/** The task that a job was added for. Only a delayed job's is read, to put that task in line. */
+export type TaskJob = Pick<TaskHead, 'key' | 'epoch'>;
+
+const PAGE = 1000;
 
 export function skillQueueName(agentId: string, skillId: string): string {
   return `a2a.${agentId}.${encodeURIComponent(skillId)}`;
 }
 
+/** A skill's queue has a job for each task in line. A job lets a worker begin one task: whichever is next. */
 @Injectable()
 export class TaskJobs {
-  constructor(
-    private readonly queues: Queues,
-    private readonly reader: TaskReader,
-  ) {}
+  constructor(private readonly queues: Queues) {}
 
-  /** A task has one job per epoch, however often it is enqueued. */
-  enqueue({ agent, skill, key, epoch, takeovers }: TaskHead, delayMs?: number): Promise<void> {
-    const job: TaskJob = { key, epoch, takeovers };
+  enqueue({ agent, skill, key, epoch }: TaskHead, delayMs?: number): Promise<void> {
+    const job: TaskJob = { key, epoch };
     return this.queues.add(skillQueueName(agent, skill), job, { jobId: `${key}_${epoch}`, delay: delayMs });
   }
 
-  /**
-   * Copies the jobs that some worker has taken without claiming their tasks. If it has died, BullMQ would take 15
-   * seconds or more to give them to another. If it has not, one of the two jobs will find nothing to do.
-   */
-  async copyUnclaimed(queue: string): Promise<void> {
-    const taken = (await this.queues.queue(queue).getActive()) as (Job<TaskJob> | undefined)[];
-    const copies = taken.map(async (job) => {
-      if (!job || (await this.reader.head(job.data.key))?.epoch !== job.data.epoch) return;
-      await this.queues.add(queue, job.data, { jobId: `${job.id}_copy`, lifo: true });
-    });
-    await Promise.all(copies);
+  /** Unlike a count, this costs the same for any backlog. */
+  async hasWaiting({ agent, skill }: SkillName): Promise<boolean> {
+    return (await this.queues.queue(skillQueueName(agent, skill)).getWaiting(0, 0)).length > 0;
+  }
+
+  countWaiting({ agent, skill }: SkillName): Promise<number> {
+    return this.queues.queue(skillQueueName(agent, skill)).getWaitingCount();
+  }
+
+  /** Adds jobs in place of lost ones. Processes that name the same `occasion` add the same jobs, and so add them once. */
+  async replace({ agent, skill }: SkillName, count: number, occasion: number): Promise<void> {
+    const queue = skillQueueName(agent, skill);
+    for (let first = 0; first < count; first += PAGE) {
+      const ids = Array.from({ length: Math.min(PAGE, count - first) }, (_, n) => `spare_${occasion}_${first + n}`);
+      await Promise.all(ids.map((jobId) => this.queues.add(queue, {}, { jobId })));
+    }
   }
 }

@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN, IS_WAITING, notify, sizeOf, watchedAlsoBy, writeUnlocked } from './fragments.js';
+import { IS_WAITING, lastInLine, notify, sizeOf, watchedAlsoBy, writeUnlocked } from './fragments.js';
 import { putWebhooks, WEBHOOKS_ARE_FREE } from './put-webhooks.sql.js';
 
 /** Files a waiting task's turn away and begins the next with an answer. Of two answers to one question, one wins. */
@@ -24,7 +24,7 @@ export const beginTurns: Statement = {
     ),
     updated AS (
       UPDATE a2a.task t SET
-        turn = t.turn + 1, epoch = t.epoch + 1, attempt = 1, takeovers = 0, started_at = NULL,
+        turn = t.turn + 1, epoch = t.epoch + 1, attempt = 1, takeovers = 0, spent_ms = 0, due_at = NULL,
         seq = t.seq + 1, turn_seq = t.seq + 1, folded_seq = t.seq + 1,
         state = a.state, status_at = a.at, changed_at = now(), status_message = NULL,
         input_bytes = t.input_bytes + ${sizeOf('t.message', 't.request')},
@@ -32,7 +32,7 @@ export const beginTurns: Statement = {
         durable    = a.durable,
         pushed     = t.pushed OR a.webhook IS NOT NULL,
         process_id = CASE WHEN NOT a.durable THEN $12::int END,
-        due_at     = CASE WHEN a.durable THEN now() + ${ENQUEUE_MARGIN} END,
+        queued_at  = CASE WHEN a.durable THEN ${lastInLine('a.n')} END,
         watched_by = CASE WHEN a.watched THEN ${watchedAlsoBy('$12::int')} ELSE t.watched_by END
       FROM accepted a
       WHERE t.key = a.key AND t.key = ANY ($1)

@@ -1,5 +1,5 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN } from './fragments.js';
+import { lastInLine } from './fragments.js';
 import { putWebhooks } from './put-webhooks.sql.js';
 
 const ITEMS = `unnest(
@@ -19,14 +19,14 @@ export const createTasks: Statement = {
   text: `
     INSERT INTO a2a.task (
       key, chosen_id, agent, owner, context_id, skill, dialect, durable, state, created_at, status_at,
-      request, message, input, pushed, process_id, watched_by, due_at
+      request, message, input, pushed, process_id, watched_by, queued_at
     )
     SELECT
       key, chosen_id, agent, owner, context_id, skill, dialect, durable, state, at, at, request, message, input,
       webhook IS NOT NULL,
       CASE WHEN NOT durable THEN $16::int END,
       CASE WHEN watched THEN $16::int END,
-      CASE WHEN durable THEN now() + ${ENQUEUE_MARGIN} END
+      CASE WHEN durable THEN ${lastInLine('n')} END
     FROM ${ITEMS}
     WHERE (SELECT true FROM a2a.task t WHERE t.key = item.key) IS NULL
     ORDER BY key, n

@@ -1,5 +1,4 @@
 import type { Statement } from '../database/database.js';
-import { LivenessTimes } from '../liveness-times.js';
 import { FIRST_ALLOWANCE } from '../memory/read-within.js';
 
 export const CHANNEL = 'a2a_task';
@@ -9,8 +8,8 @@ export const IS_WAITING = "state IN ('TASK_STATE_INPUT_REQUIRED', 'TASK_STATE_AU
 
 export const millis = (count: string | number): string => `${count}::float8 * interval '1 millisecond'`;
 
-/** How far ahead a queued task's `due_at` is set. It is the default margin, whichever the sweep goes by. */
-export const ENQUEUE_MARGIN = millis(new LivenessTimes().enqueueMarginMs);
+/** The end of a line, for the item at position `n` of a batch. */
+export const lastInLine = (n: string): string => `now() + ${n} * interval '1 microsecond'`;
 
 /** Tells the other processes that a task changed. */
 export const notify = (process: string, key: string): string =>
@@ -93,6 +92,9 @@ const UNFOLDED_LOG = 'FROM a2a.event e WHERE e.task_key = t.key AND e.last_seq >
 
 /** The size of the part of its log that task `t` has not folded yet. */
 export const UNFOLDED_SIZE = `CASE WHEN t.folded_seq < t.seq THEN (SELECT coalesce(sum(${sizeOf('e.changes')}), 0) ${UNFOLDED_LOG}) ELSE 0 END`;
+
+/** The size of all that a run reads of task `t` before it begins. */
+export const CLAIM_SIZE = `(${RECORD_SIZE} + ${sizeOf('t.artifacts', 't.input')} + ${UNFOLDED_SIZE})`;
 
 /**
  * All that is needed to show or to run task `t`. Its content is left out unless `isWhole`. What it has not folded yet

@@ -1,7 +1,15 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, writeUnlocked } from './fragments.js';
+import { HEAD, IS_ACTIVE, millis, writeUnlocked } from './fragments.js';
 
-/** Takes durable tasks from their runs and queues them again. A handover counts neither as attempt nor as takeover. */
+/** A run that died with its process ended at that one's last heartbeat, however much later anybody noticed. */
+const RUN_ENDED_AT = `coalesce(
+          (SELECT seen_at FROM a2a.departure d WHERE d.process_id = t.process_id AND r.incident = 'takeover'), now()
+        )`;
+
+/**
+ * Takes durable tasks from their runs and queues them again. A handover counts neither as attempt nor as takeover. A
+ * retry goes to the end of its line, once its pause is over, and the others go back to their places.
+ */
 export const releaseTasks: Statement = {
   name: 'a2a_release_tasks',
   text: writeUnlocked({
@@ -15,8 +23,11 @@ export const releaseTasks: Statement = {
         process_id = NULL,
         attempt    = t.attempt + (r.incident = 'retry')::int,
         takeovers  = t.takeovers + (r.incident = 'takeover')::int,
-        started_at = CASE WHEN r.incident <> 'retry' THEN t.started_at END,
-        due_at     = now() + r.delay_ms * interval '1 millisecond' + ${ENQUEUE_MARGIN}
+        spent_ms   = CASE WHEN r.incident = 'retry' THEN 0
+          ELSE t.spent_ms + greatest(extract(epoch FROM ${RUN_ENDED_AT} - t.started_at) * 1000, 0) END,
+        started_at = NULL,
+        queued_at  = CASE WHEN r.incident = 'retry' THEN now() ELSE coalesce(t.queued_at, t.status_at) END,
+        due_at     = CASE WHEN r.delay_ms > 0 THEN now() + ${millis('r.delay_ms')} END
       FROM accepted r
       WHERE t.key = r.key AND t.key = ANY ($1)
       RETURNING r.n::int, r.incident, r.detail, ${HEAD}

@@ -1,9 +1,8 @@
 import type { Statement } from '../database/database.js';
-import { ENQUEUE_MARGIN, HEAD, IS_ACTIVE, IS_WAITING, isOrphan, millis, UNLESS_LOCKED } from './fragments.js';
-import { CHANGED_AT, ofAgents } from './scope.sql.js';
+import { HEAD, IS_WAITING, isOrphan, UNLESS_LOCKED } from './fragments.js';
+import { ofAgents } from './scope.sql.js';
 
 export const SWEEP_PAGE = 1000;
-export const LONGEST_RECHECK_MS = 30_000;
 
 export const findOrphans: Statement = {
   name: 'a2a_find_orphans',
@@ -27,18 +26,13 @@ export const findOverdueQuestions: Statement = {
     ORDER BY t.due_at LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}`,
 };
 
-/** The `due_at` of a task that has now been queued for the margin $2. */
-const DUE = `now() + (${ENQUEUE_MARGIN} - ${millis('$2')})`;
-
-/** Takes the queued tasks whose jobs may be lost. The longer one has been queued, the less often it is looked at. */
-export const takeUnclaimed: Statement = {
-  name: 'a2a_take_unclaimed',
+/** Forgets the dead processes that have no tasks left. */
+export const forgetDepartures: Statement = {
+  name: 'a2a_forget_departures',
   text: `
-    UPDATE a2a.task t
-    SET due_at = ${DUE} + least(greatest((now() - ${CHANGED_AT}) / 2, ${millis('$2')}), ${millis(LONGEST_RECHECK_MS)})
-    WHERE t.key = ANY (ARRAY(
-      SELECT key FROM a2a.task t WHERE due_at < ${DUE} AND ${IS_ACTIVE} AND ${ofAgents('$1')}
-      ORDER BY due_at LIMIT ${SWEEP_PAGE} ${UNLESS_LOCKED}
-    ))
-    RETURNING ${HEAD}`,
+    DELETE FROM a2a.departure WHERE process_id = ANY (ARRAY(
+      SELECT process_id FROM a2a.departure d
+      WHERE (SELECT true FROM a2a.task t WHERE t.process_id = d.process_id LIMIT 1) IS NULL
+      FOR UPDATE SKIP LOCKED
+    ))`,
 };

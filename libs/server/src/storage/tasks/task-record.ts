@@ -77,13 +77,15 @@ export interface TaskRecord extends TaskHead {
 
 /** What a worker learns with a task that it has claimed. The times are by the database's clock. */
 export interface Claim extends Pick<TaskEntity, 'input'> {
-  /** Since this attempt at the turn was first claimed. */
+  /** How long earlier runs of this attempt at the turn have taken. */
   spentMs: number;
   /** Since the task's status last changed. */
   waitedMs: number;
 }
 
 export type TaskRow = TaskEntity & { isWhole: boolean; unfolded: string | null; isOverdue: boolean | null };
+
+export type ClaimedRow = TaskRow & Claim;
 
 export function idOf({ chosenId, key }: Pick<TaskHead, 'key' | 'chosenId'>): string {
   return chosenId ?? key;

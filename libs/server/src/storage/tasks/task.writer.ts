@@ -8,6 +8,7 @@ import { RowWriter, type RowResult } from '../database/row-writer.js';
 import type { IncidentKind } from '../entities/incident.entity.js';
 import type { Webhook } from '../entities/webhook.entity.js';
 import { costOf } from '../memory/costs.js';
+import { FIRST_ALLOWANCE } from '../memory/read-within.js';
 import { ProcessIdentity } from '../process-identity.js';
 import { append } from '../sql/append.sql.js';
 import { beginTurns } from '../sql/begin-turns.sql.js';
@@ -18,7 +19,7 @@ import { queueingForLocks } from '../sql/fragments.js';
 import { releaseTasks } from '../sql/release-tasks.sql.js';
 import { watchTasks } from '../sql/watch-tasks.sql.js';
 import { Commits } from './commits.js';
-import { recordOf, type Claim, type TaskHead, type TaskRecord, type TaskRow } from './task-record.js';
+import type { ClaimedRow, TaskHead, TaskRecord } from './task-record.js';
 import type { TaskWrite } from './task-write.js';
 
 /** A turn that is about to begin, as the task will be once it has. */
@@ -71,7 +72,7 @@ export class TaskWriter {
   });
   private readonly answers = this.writerOf<Written>(beginTurns, { byProcess: true });
   private readonly endings = this.writerOf<Written & { seq: number }>(endTasks, { queues: true });
-  private readonly claims = this.writerOf<TaskRow & Claim>(claimTasks, { byProcess: true });
+  private readonly claims = this.writerOf<ClaimedRow>(claimTasks, { byProcess: true });
   private readonly watches = this.writerOf(watchTasks, { byProcess: true, queues: true });
   private readonly releases = this.writerOf<TaskHead>(releaseTasks, {});
 
@@ -141,11 +142,9 @@ export class TaskWriter {
     return written !== undefined;
   }
 
-  async claim({ key, epoch }: Fence): Promise<TaskRecord | undefined> {
-    const row = await this.claims.write([key, epoch]);
-    return (
-      row && Object.assign(recordOf(row), { claim: { input: row.input, spentMs: row.spentMs, waitedMs: row.waitedMs } })
-    );
+  /** `size` is that of the task's content, as it was found in that epoch. */
+  claim({ key, epoch, size }: Fence & { size: number }): Promise<ClaimedRow | undefined> {
+    return this.claims.write([key, epoch, size <= FIRST_ALLOWANCE]);
   }
 
   /** Returns the task as it should be enqueued. */

@@ -108,6 +108,20 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
       expect(await queue.getWaitingCount()).toBe(1);
     }));
 
+  it('it remembers in `drained` that it found no job, so one that is resumed looks before it waits', () =>
+    onPostgres(async ({ backend, queue, work }) => {
+      const worker = work(idle, { drainDelay: FOR_EVER_MS / 1000, autorun: false });
+      const waits = jest.spyOn(worker.backend, 'waitForJob');
+      const running = worker.run();
+      await until(() => waits.mock.calls.length > 0);
+      await worker.pause(true);
+      await queue.add('job', {});
+      backend.wake!();
+      await running;
+      await Promise.all([once(worker, 'completed'), worker.resume()]);
+      expect(await queue.getCompletedCount()).toBe(1);
+    }));
+
   it('it pauses after a failure in delay(), which closing cuts short', () =>
     onPostgres(async ({ work }) => {
       const worker = work(idle, { runRetryDelay: FOR_EVER_MS, autorun: false });

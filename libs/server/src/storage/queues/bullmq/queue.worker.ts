@@ -31,6 +31,12 @@ export class QueueWorker extends Worker {
     await super.run();
   }
 
+  /** BullMQ's own goes back to waiting for news of a job, although that may have come and gone during the pause. */
+  override resume(): Promise<void> {
+    this['drained'] = false;
+    return super.resume();
+  }
+
   /** BullMQ's own close either has no time limit or abandons jobs that were about to end. */
   async closeWithin(ms: number): Promise<void> {
     await this.pause(true);
