@@ -1,4 +1,4 @@
-import { dialectFor, DIALECTS, isStreaming } from '@a2a/protocol';
+import { dialectFor, DIALECTS, isStreaming, type StreamResponse } from '@a2a/protocol';
 import {
   callerErrorOf,
   drained,
@@ -52,17 +52,20 @@ export class GrpcHandlers {
   private async stream(method: Method, call: StreamingCall): Promise<void> {
     try {
       const { stream } = (await this.dispatch(method, call)) as StreamReply;
-      for await (const batch of stream) {
-        for (const { event } of batch) {
-          const bytes = method.encode(event);
-          // The call counts messages and not bytes, so it would take more long ones before the first has gone out.
-          if (bytes.length > PIECE_BYTES) await this.writeLong(call, bytes);
-          else if (!call.write(bytes)) await drained(call, this.timeToRead(bytes), Transfer.of(call.metadata).cutOff);
-        }
-      }
+      for await (const batch of stream) await this.writeBatch(method, call, batch);
       call.end();
     } catch (error) {
       call.emit('error', grpcStatusOf(callerErrorOf(error)));
+    }
+  }
+
+  /** Apart from the loop, whose variables last for as long as it waits for the next batch. */
+  private async writeBatch(method: Method, call: StreamingCall, batch: { event: StreamResponse }[]): Promise<void> {
+    for (const { event } of batch) {
+      const bytes = method.encode(event);
+      // The call counts messages and not bytes, so it would take more long ones before the first has gone out.
+      if (bytes.length > PIECE_BYTES) await this.writeLong(call, bytes);
+      else if (!call.write(bytes)) await drained(call, this.timeToRead(bytes), Transfer.of(call.metadata).cutOff);
     }
   }
 

@@ -52,16 +52,7 @@ export class SseGateway {
     const response = exchange.writeHead(200, format.headers ? { ...HEADERS, ...format.headers } : HEADERS);
     this.track(exchange, format.bare ? BARE_KEEP_ALIVE : KEEP_ALIVE);
     try {
-      for await (const batch of stream) {
-        if (batch.some(({ isLarge }) => isLarge)) {
-          await this.write(response, largeFramesOf(batch, format));
-          continue;
-        }
-        const frames = batch.map((entry) => framesOf(entry, format)).join('');
-        if (frames.length > PIECE_BYTES) await this.write(response, inPieces(frames));
-        else if (batch.at(-1)?.final) response.end(frames);
-        else await this.write(response, [frames]);
-      }
+      for await (const batch of stream) await this.sendBatch(response, batch, format);
     } catch (error) {
       const type = format.namesErrors ? 'event: error\n' : '';
       if (!response.writableEnded) response.write(type + frameOf(format.error(callerErrorOf(error))));
@@ -74,6 +65,15 @@ export class SseGateway {
     clearInterval(this.keepAlive);
     await succeedsWithin(FLUSH_MS, Promise.all([...this.open.values()].map(({ closed }) => closed)));
     for (const response of this.open.keys()) response.destroy();
+  }
+
+  /** Apart from the loop, whose variables last for as long as it waits for the next batch. */
+  private async sendBatch(response: ServerResponse, batch: StreamEntry[], format: SseFormat): Promise<void> {
+    if (batch.some(({ isLarge }) => isLarge)) return this.write(response, largeFramesOf(batch, format));
+    const frames = batch.map((entry) => framesOf(entry, format)).join('');
+    if (frames.length > PIECE_BYTES) await this.write(response, inPieces(frames));
+    else if (batch.at(-1)?.final) response.end(frames);
+    else await this.write(response, [frames]);
   }
 
   private async write(response: ServerResponse, pieces: Iterable<Buffer | string>): Promise<void> {

@@ -144,9 +144,10 @@ export class Session {
     const { id } = flight;
     for await (const batch of stream) {
       if (flight.stopped) break;
-      for (const { event, final } of batch) {
+      // In a function of its own, since this loop's variables last for as long as it waits for the next batch.
+      batch.forEach(({ event, final }) => {
         for (const result of write(event, final)) this.channel.send(resultReply(id, result));
-      }
+      });
       while (this.channel.backlog) await this.channel.backlog;
     }
     if (this.flightsById) this.channel.send({ jsonrpc: '2.0', method: 'ws/StreamEnd', params: { id } });
