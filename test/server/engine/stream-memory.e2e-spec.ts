@@ -1,14 +1,24 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { A2aService, TaskState } from 'nest-a2a';
+import { A2aService, TaskState, type StreamResponse } from 'nest-a2a';
+import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { WebSocket } from 'ws';
 import { TaskService } from '../../../libs/server/src/engine/intake/task.service.js';
 import { AgentRegistry } from '../../../libs/server/src/agents/agent.registry.js';
 import { callerOf } from '../../../libs/server/src/auth/caller.js';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';
 import { skill, startApp, type TestApp } from '../../support/app.js';
-import { eventsOf, gate, outputOf, until } from '../../support/index.js';
+import { eventsOf, EventStream, gate, outputOf, until } from '../../support/index.js';
 
 const MiB = 2 ** 20;
 const CAPACITY = 16 * MiB;
+
+function memoryInUse(): number {
+  setFlagsFromString('--expose-gc');
+  (runInNewContext('gc') as () => void)();
+  return process.memoryUsage().heapUsed;
+}
 
 describe('the memory of streams', () => {
   let agent: TestApp;
@@ -17,7 +27,7 @@ describe('the memory of streams', () => {
 
   beforeAll(async () => {
     agent = await startApp({
-      options: { limits: { memoryBytes: CAPACITY } },
+      options: { bindings: { webSocket: true }, limits: { memoryBytes: CAPACITY } },
       providers: [
         skill('ask', (_text, task) => (task.answer ? 'done' : task.inputRequired('Sure?')), { default: true }),
         skill('write', async function* (text, task) {
@@ -86,6 +96,41 @@ describe('the memory of streams', () => {
     await until(() => budget.used < MiB);
     await Promise.all(streams.map((stream) => stream.close()));
     await until(() => budget.used === 0);
+  });
+
+  it('is all that idle subscribers keep of the Task that they have read', async () => {
+    const { id } = await agent.rpc.send('x'.repeat(MiB));
+    const overSse = async () => {
+      const body = (await agent.rpc.request('SubscribeToTask', { id })).body!.getReader();
+      for (let bytes = 0; bytes < MiB;) bytes += ((await body.read()).value as Uint8Array).length;
+      return () => body.cancel();
+    };
+    const overSocket = async () => {
+      const socket = new WebSocket(`${agent.rpc.url.replace('http', 'ws')}/ws`);
+      await once(socket, 'open');
+      socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'SubscribeToTask', params: { id } }));
+      await once(socket, 'message');
+      return async () => socket.terminate();
+    };
+    const closers = [await overSse(), await overSocket()];
+    const before = memoryInUse();
+    for (let n = 0; n < 15; n++) closers.push(await overSse(), await overSocket());
+    await until(() => budget.used < MiB);
+    expect(memoryInUse() - before).toBeLessThan(10 * MiB);
+    await Promise.all(closers.map((close) => close()));
+  });
+
+  it('lets one feed have more large tasks than fit at once', async () => {
+    const ids: string[] = [];
+    while (ids.length < 8)
+      ids.push((await agent.rpc.send('x'.repeat(MiB), { configuration: { historyLength: 0 } })).id);
+    const response = await fetch(`${agent.rpc.url}/events?task_ids=${ids.join()}`, {
+      headers: { 'a2a-version': '1.0' },
+    });
+    const feed = new EventStream<StreamResponse>(response);
+    await feed.find(() => feed.frames.length === ids.length);
+    expect(new Set(feed.frames.map(({ data }) => data.task?.id))).toEqual(new Set(ids));
+    await feed.close();
   });
 
   it('is not waited for by a blocking send whose result is larger than the budget, until its run is over', async () => {

@@ -26,7 +26,8 @@ export interface Snapshot {
 
 /** A stream ends with the first turn that ends at event `turnEndFrom` or later, and in any case with the task. */
 export interface StreamPlan {
-  opening: Snapshot;
+  /** Given only the task's ids, the stream reads its opening Task when its reader asks for it. */
+  opening: Snapshot | Pick<Task, 'id' | 'contextId'>;
   turnEndFrom: number;
   /** The task as it is now, for when the events that lead there are no longer kept. */
   reread: () => Promise<Snapshot>;
@@ -49,17 +50,19 @@ export class TaskStream {
   private given?: Batch;
   private ready?: Batch;
   private reading?: Promise<Batch | undefined>;
+  private hasOpened = false;
   private ended = false;
 
   constructor(
     private readonly follower: Follower,
     { opening, turnEndFrom, reread }: StreamPlan,
   ) {
-    this.taskId = opening.task.id;
-    this.contextId = opening.task.contextId;
+    const { id, contextId } = 'task' in opening ? opening.task : opening;
+    this.taskId = id;
+    this.contextId = contextId;
     this.turnEndFrom = turnEndFrom;
     this.reread = reread;
-    this.ready = this.batchOfSnapshot(opening);
+    if ('task' in opening) this.ready = this.batchOfSnapshot(opening);
   }
 
   /** Resolves to undefined after the last batch. A stream that ends without a final entry can be resumed. */
@@ -106,7 +109,7 @@ export class TaskStream {
 
   private async read(): Promise<Batch | undefined> {
     const { follower } = this;
-    const slice = this.ended ? undefined : await follower.next();
+    const slice = this.ended ? undefined : this.hasOpened ? await follower.next() : 'gap';
     if (typeof slice !== 'string') return slice && this.batchOf(slice);
     const snapshot = slice === 'gap' ? await this.reread() : undefined;
     if (snapshot && snapshot.seq >= follower.seq) return this.batchOfSnapshot(snapshot);
@@ -127,6 +130,7 @@ export class TaskStream {
   }
 
   private batchOfSnapshot({ task, seq, stamp, cost, sharedCost = 0 }: Snapshot): Batch {
+    this.hasOpened = true;
     this.follower.seq = seq;
     this.follower.stamp = stamp;
     const final = this.endsAt(seq, task.status.state);

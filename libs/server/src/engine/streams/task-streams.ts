@@ -56,6 +56,7 @@ export class TaskStreams {
       const message = `The task is ${stateName(task.state)}, so it has no events to come`;
       throw new A2aError('UNSUPPORTED_OPERATION', message, { metadata: { taskId: idOf(task) } });
     }
+    if (call.untilEnd && lastEventId === undefined) return this.asOneOfMany(call, task);
     const resumed = lastEventId === undefined ? undefined : seqOf(lastEventId, task);
     return this.join(call, this.feed.follow(call, task), task, undefined, async (record, taken) => {
       const missedSome = resumed !== undefined && resumed < record.seq;
@@ -68,12 +69,20 @@ export class TaskStreams {
     });
   }
 
+  /** The tasks of a feed may not fit in memory together, and none is written out until all of their streams are open. */
+  private asOneOfMany(call: Call, task: TaskHead): Promise<TaskStream> {
+    return this.open(this.feed.follow(call, task), task, undefined, async () => {
+      if (!isTerminal(task.state)) await this.writer.watch(task.key);
+      return { opening: { id: idOf(task), contextId: task.contextId }, turnEndFrom: Infinity };
+    });
+  }
+
   private join(
     { memory }: Call,
     follower: Follower,
     task: TaskHead,
     historyLength: number | undefined,
-    plan: (record: TaskRecord, taken: Tally) => Promise<Start>,
+    plan: (record: TaskRecord, taken: Tally) => Promise<Start & { opening: Snapshot }>,
   ): Promise<TaskStream> {
     follower.hold.patienceMs = memory.patienceMs;
     return this.open(follower, task, historyLength, async (taken) => {
