@@ -4,7 +4,11 @@ import { join } from 'node:path';
 /** Edits to the built product, each of which takes one guarantee's mechanism away. */
 export const SABOTAGE = {
   fencing: [
-    ['storage/sql/append.sql.js', 't.epoch = item.epoch AND t.seq = item.previous_seq', 'true'],
+    [
+      'storage/sql/append.sql.js',
+      't.epoch = item.epoch AND t.seq = item.previous_seq AND t.process_id = $21::int',
+      'true',
+    ],
     // The log's primary key is a second fence.
     ['storage/sql/append.sql.js', 'OR watched_by IS NOT NULL)', 'OR watched_by IS NOT NULL) ON CONFLICT DO NOTHING'],
     // A run that hears of its new epoch in time has no need of a fence.
