@@ -71,6 +71,22 @@ skipUnless(hasPostgres, describe)('a backlog', () => {
       await agent.rpc.untilState(lost.id, TaskState.Completed);
     }),
   );
+
+  it.concurrent('takes the tasks that a process of version 0.1.0 queues during an upgrade', () =>
+    withReplicas('postgres', async ({ start, database }) => {
+      const providers = [skill('work', () => 'done', { durable })];
+      const agent = await start({ providers, options: api });
+      const queue = queueOf(agent);
+      const { id } = await agent.rpc.start('');
+      await until(() => queue.getWaitingCount());
+      // Its sweep keeps this time in the future.
+      await database.query("UPDATE a2a.task SET queued_at = NULL, due_at = now() + interval '1 hour'");
+      await queue.drain();
+      await queue.add('job', { key: id, epoch: 1, takeovers: 0 });
+      await start({ providers });
+      expect(outputOf(await agent.rpc.untilState(id, TaskState.Completed))).toBe('done');
+    }),
+  );
 });
 
 skipUnless(hasPostgres, describe)("a task's time limit", () => {

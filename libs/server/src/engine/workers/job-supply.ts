@@ -16,7 +16,7 @@ export interface HeldJob {
 type Taker = (job?: HeldJob) => void;
 
 export interface SupplyListener {
-  /** For a delayed job, before it counts. */
+  /** For a job whose task has yet to join its line. */
   onDue(job: TaskJob): Promise<void>;
   onChange(): void;
 }
@@ -116,7 +116,7 @@ export class JobSupply {
 
   private async process(job: Job<TaskJob>): Promise<void> {
     // If this fails, the sweep does it.
-    if (job.opts.delay) await this.listener.onDue(job.data).catch(() => {});
+    if (!job.data.isInLine) await this.listener.onDue(job.data).catch(() => {});
     this.arriving--;
     if (await new Promise<boolean>((end) => this.hold({ end }))) return;
     await job.moveToWait(job.token);

@@ -3,8 +3,8 @@ import type { TaskHead } from '../tasks/task-record.js';
 import { Queues } from './queues.js';
 import type { SkillName } from './task-lines.js';
 
-/** The task that a job was added for. Only a delayed job's is read, to put that task in line. */
-export type TaskJob = Pick<TaskHead, 'key' | 'epoch'>;
+/** Unless the task that a job was added for is in line already, the job puts it there when it comes. */
+export type TaskJob = Pick<TaskHead, 'key' | 'epoch'> & { isInLine?: boolean };
 
 const PAGE = 1000;
 
@@ -18,7 +18,7 @@ export class TaskJobs {
   constructor(private readonly queues: Queues) {}
 
   enqueue({ agent, skill, key, epoch }: TaskHead, delayMs?: number): Promise<void> {
-    const job: TaskJob = { key, epoch };
+    const job: TaskJob = { key, epoch, isInLine: !delayMs };
     return this.queues.add(skillQueueName(agent, skill), job, { jobId: `${key}_${epoch}`, delay: delayMs });
   }
 
@@ -36,7 +36,7 @@ export class TaskJobs {
     const queue = skillQueueName(agent, skill);
     for (let first = 0; first < count; first += PAGE) {
       const ids = Array.from({ length: Math.min(PAGE, count - first) }, (_, n) => `spare_${occasion}_${first + n}`);
-      await Promise.all(ids.map((jobId) => this.queues.add(queue, {}, { jobId })));
+      await Promise.all(ids.map((jobId) => this.queues.add(queue, { isInLine: true }, { jobId })));
     }
   }
 }
