@@ -12,7 +12,7 @@ import {
   outputOf,
   skipUnless,
   until,
-  type RpcCaller,
+  RpcCaller,
 } from '../../support/index.js';
 
 const auth = { bearer: { alice: 'alice', bob: 'bob' } };
@@ -92,6 +92,10 @@ skipUnless(hasPostgres, describe)('a process that has long been behind', () => {
       const own = agent.app.get(A2aService).as('alice').send('own');
       const others = [bob.send('bob'), alice.send('yes', { taskId: question.id })];
       expect((await alice.get(question.id)).id).toBe(question.id);
+      const rest = await new RpcCaller(`${alice.url}/message:send`).as('alice').post(JSON.stringify(message('hi')));
+      expect([rest.status, await rest.json()]).toMatchObject([503, { error: { status: 'UNAVAILABLE' } }]);
+      expect((await refusalOf(alice.with({ origin: 'http://page.test' })))[0]).toBe(503);
+      expect((await refusalOf(alice.as('nobody')))[0]).toBe(401);
       await lock.query('ROLLBACK');
       expect(refusal).toEqual([503, '1', expect.stringContaining('overloaded')]);
       expect((await Promise.all([own, ...others])).map(outputOf)).toEqual(['own', 'bob', 'yes']);

@@ -17,6 +17,7 @@ import { HttpGate } from './http/http-gate.js';
 import { HttpMount } from './http/http-mount.js';
 import { HttpPaths } from './http/http-paths.js';
 import { JwksRoutes } from './http/jwks.routes.js';
+import { Shedder } from './http/shedder.js';
 import { SseGateway } from './http/sse.gateway.js';
 import { SWAGGER_EXCLUSION } from './http/swagger-exclusion.js';
 import { JsonRpcController } from './json-rpc/json-rpc.controller.js';
@@ -42,7 +43,7 @@ const SHARED = [
   SseGateway,
   WebSocketGateway,
 ];
-const OWN = [AgentPaths, AppRoutes, BodyReader, CardRoutes, DetachedGate, HttpMount, JwksRoutes, Operations];
+const OWN = [AgentPaths, AppRoutes, BodyReader, CardRoutes, DetachedGate, HttpMount, JwksRoutes, Operations, Shedder];
 
 /** Frames requests and replies: JSON-RPC, REST, server-sent events and WebSockets. */
 @Module({

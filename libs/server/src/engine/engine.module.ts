@@ -28,6 +28,7 @@ import { TaskStarter } from './workers/task.starter.js';
 import { TaskWorker } from './workers/task.worker.js';
 
 const SHARED = [
+  Admission,
   Conversations,
   Engine,
   EngineSettings,
@@ -40,7 +41,6 @@ const SHARED = [
   TaskWorker,
 ];
 const OWN = [
-  Admission,
   AgentClaim,
   JobReplacer,
   Poller,

@@ -9,6 +9,7 @@ import { CAPTURED_BODY, type ClaimedBody } from '../platform/claimed-body.js';
 import { RequestMemory, SHORT_BYTES } from '../request-memory.js';
 import { StallWatch } from '../stalls.js';
 import { UnsupportedBodyType, type Captured } from './request-body.js';
+import { Shedder } from './shedder.js';
 
 /** A body of unknown length is taken to be this large once it is no longer short, and after that as large as the limit. */
 const MIDDLING_BYTES = 2 ** 20;
@@ -19,14 +20,19 @@ export class BodyReader {
   constructor(
     private readonly settings: BindingSettings,
     private readonly memory: RequestMemory,
+    private readonly shedder: Shedder,
   ) {}
 
-  /** Never rejects. It leaves the outcome on the request, for `capturedBody`. */
+  /** Never rejects. It leaves the outcome on the request, for `capturedBody`, unless it has answered the request. */
   async capture(request: Captured, response: ServerResponse): Promise<ClaimedBody> {
     try {
       const length = this.declaredLengthOf(request);
       if (request.readableEnded) return this.parse(request, this.bytesReadByApp(request));
-      if (length !== undefined && length <= SHORT_BYTES) return this.parse(request, await this.readShort(request));
+      if (length !== undefined && length <= SHORT_BYTES) {
+        const claimed = this.parse(request, await this.readShort(request));
+        if (this.shedder.mayShed(request, claimed.body)) await this.shedder.shed(request, response, claimed.body);
+        return claimed;
+      }
       const readFor = (owner: string): Promise<ClaimedBody> => this.captureLong(request, response, owner, length);
       const owner = await this.memory.ownerByHeaders(request);
       if (owner !== undefined) return await readFor(owner);

@@ -12,6 +12,11 @@ interface FastifyRequest {
   headers: object | undefined;
 }
 
+interface FastifyReply {
+  raw: ServerResponse;
+  hijack(): void;
+}
+
 interface FastifyRoute {
   method: string | string[];
   url: string;
@@ -38,7 +43,7 @@ export class BodyClaim {
 
   constructor(
     private readonly adapterHost: HttpAdapterHost,
-    /** Never rejects. */
+    /** Never rejects. It may answer the request, which then goes no further. */
     private readonly read: (request: IncomingMessage, response: ServerResponse) => Promise<ClaimedBody>,
   ) {
     // For a server other than Nest's own. It is added at once, to come before any body parser that main.ts adds.
@@ -77,6 +82,7 @@ export class BodyClaim {
   private readonly onExpress = (request: IncomingMessage, response: ServerResponse, next: Done): void => {
     if (!this.isClaimed(request) || CLAIMED in request) return next();
     void this.read(request, response).then((claimed) => {
+      if (response.writableEnded) return;
       Object.assign(request, claimed, { [CLAIMED]: true });
       // The app's parser passes over a request without a type, or it would read one that was left unread.
       if (!request.readableEnded) delete request.headers['content-type'];
@@ -84,8 +90,9 @@ export class BodyClaim {
     });
   };
 
-  private readonly onFastify = (request: FastifyRequest, reply: { raw: ServerResponse }, done: Done): void => {
+  private readonly onFastify = (request: FastifyRequest, reply: FastifyReply, done: Done): void => {
     void this.read(request.raw, reply.raw).then((claimed) => {
+      if (reply.raw.writableEnded) reply.hijack();
       Object.assign(request, claimed);
       // Fastify has no parser per route. It lays these over the real headers, and so finds nothing to parse.
       request.headers = NO_BODY;

@@ -1,6 +1,7 @@
 import { A2aError } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Subject } from 'rxjs';
 import { ShortOfMemory, SMALL_BYTES } from '../../concurrency/hold.js';
 import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
@@ -14,12 +15,14 @@ const SHARE = 9;
 const LOOK_AGAIN_MS = 20;
 
 // Made once, since a stack trace is much of what a refusal costs.
-const OVERLOADED = A2aError.unavailable('The agent is overloaded. Try again shortly');
+export const OVERLOADED = A2aError.unavailable('The agent is overloaded. Try again shortly');
 const SHORT_OF_MEMORY = new ShortOfMemory();
 
 /** Decides whether this process takes on a new task. Answers, reads and cancels do not come here. */
 @Injectable()
 export class Admission {
+  /** Fires for each new task that is refused because of an overload. */
+  readonly shed = new Subject<void>();
   private readonly overload: Overload;
   private readonly noPlace: A2aError;
   /** For each owner, the last of its calls that wait. Only the first of them keeps looking. */
@@ -35,10 +38,21 @@ export class Admission {
     this.overload = new Overload(limits.overloadMs);
   }
 
+  get isOverloaded(): boolean {
+    return this.overload.isLasting(this.writer.backlog);
+  }
+
+  /** For an overloaded process: whether it refuses a new task of this owner, which is then counted. */
+  sheds(owner: string): boolean {
+    if (this.runner.places.isModest(owner)) return false;
+    this.shed.next();
+    return true;
+  }
+
   /** The error that this call's new task gets now, if it gets one. */
-  refusalFor({ memory: { owner }, requestMemory }: Call): A2aError | undefined {
+  refusalFor({ memory: { owner }, requestMemory, waitsForRoom }: Call): A2aError | undefined {
     const { places } = this.runner;
-    if (this.overload.isLasting(this.writer.backlog) && !places.isModest(owner)) return OVERLOADED;
+    if (this.isOverloaded && (waitsForRoom ? !places.isModest(owner) : this.sheds(owner))) return OVERLOADED;
     if (!places.hasRoomFor(owner, SHARE)) return this.noPlace;
     // A large request was given its memory by the same rule, and must not be held against itself.
     const hasMemory = (requestMemory?.bytes ?? 0) > SMALL_BYTES || this.budget.hasRoomFor(owner);

@@ -3,6 +3,7 @@ import type { AbstractHttpAdapter } from '@nestjs/core';
 import { callerErrorOf } from '../../bindings/caller-error.js';
 import { HttpExchange, type AppRequest, type AppResponse } from '../../bindings/http/http-exchange.js';
 import { Activities } from '../../concurrency/activities.js';
+import { Admission } from '../../engine/intake/admission.js';
 import type { MetricsRegistry } from '../../options/interfaces/metrics-options.interface.js';
 import { importWithPeers } from '../../options/optional-peers.js';
 import { Commits } from '../../storage/tasks/commits.js';
@@ -22,6 +23,7 @@ export class Metrics {
     private readonly settings: TelemetrySettings,
     private readonly activities: Activities<Activity>,
     private readonly commits: Commits,
+    private readonly admission: Admission,
     private readonly gauges: StateGauges,
   ) {}
 
@@ -49,7 +51,7 @@ export class Metrics {
   }
 
   private attach(instruments: Instruments): void {
-    this.activities.observe(new WorkMetrics(instruments, this.commits).observer);
+    this.activities.observe(new WorkMetrics(instruments, this.commits, this.admission).observer);
     this.gauges.declare(instruments);
   }
 

@@ -1,6 +1,7 @@
 import { stateName, TaskState, type TaskChange } from '@a2a/protocol';
 import { callerReasonOf } from '../../bindings/caller-error.js';
 import type { Observer } from '../../concurrency/activities.js';
+import type { Admission } from '../../engine/intake/admission.js';
 import type { TurnActivity } from '../../engine/runs/task.runner.js';
 import { endOfTurnIn, type Commits } from '../../storage/tasks/commits.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
@@ -25,7 +26,7 @@ export class WorkMetrics {
   /** When the message was accepted, for each run that has yet to commit an event of its skill's. */
   private readonly silent = new Map<TaskHead, number>();
 
-  constructor(instruments: Instruments, commits: Commits) {
+  constructor(instruments: Instruments, commits: Commits, admission: Admission) {
     const counter = (name: string, help: string, labels: string[]): ReturnType<Instruments['counter']> =>
       instruments.counter({ name, help, labels });
     const histogram = (
@@ -36,6 +37,7 @@ export class WorkMetrics {
     ): ReturnType<Instruments['histogram']> => instruments.histogram({ name, help, labels }, buckets);
     this.count = {
       request: counter('a2a_requests_total', 'Requests by their outcome', ['agent', 'operation', 'version', 'outcome']),
+      shed: counter('a2a_shed_total', 'New tasks refused because this process was overloaded', []),
       task: counter('a2a_tasks_total', 'Tasks that ended or asked', [...SKILL, 'outcome']),
       takeover: counter('a2a_takeovers_total', 'Durable tasks taken from a process that died', SKILL),
       retry: counter('a2a_retries_total', 'Durable turns queued again after their skill threw', SKILL),
@@ -50,6 +52,7 @@ export class WorkMetrics {
       commit: histogram('a2a_commit_duration_seconds', 'Time that a commit took', ['statement'], SHORT),
       lag: histogram('a2a_webhook_lag_seconds', "From a task's status to a receiver's taking it", []),
     };
+    admission.shed.subscribe(() => this.count.shed({}));
     commits.released.subscribe(({ task, incident }) => incident !== 'handover' && this.count[incident](skillOf(task)));
     commits.local.subscribe((commit) => {
       const { task, changes } = commit;
