@@ -1,7 +1,8 @@
 import { TaskFold } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { TaskState, type StreamResponse, type Task } from 'nest-a2a';
-import { skill, type TestApp } from '../../support/app.js';
+import { TurnReader } from '../../../libs/server/src/storage/tasks/turn.reader.js';
+import { logs, skill, type TestApp } from '../../support/app.js';
 import { withReplicas, type Replicas } from '../../support/fleet/backends.js';
 import {
   eventsOf,
@@ -159,6 +160,26 @@ skipUnless(hasPostgres, describe)('after a failover that lost the last commits',
       expect.stringContaining('not found'),
       expect.stringContaining('has lost'),
     ]);
+  });
+
+  scenario('a run whose answer is lost before it has read its input stops, and blames no skill', async (replicas) => {
+    const { setup, say } = dictation(false);
+    const agent = await replicas.start(setup);
+    const { id } = await agent.rpc.send('ask');
+    const failOver = await standbyOf(replicas.database);
+    const [turns, hasRead] = [agent.app.get(TurnReader), gate()];
+    jest.spyOn(turns, 'first').mockImplementationOnce(async (task, hold) => {
+      await failOver();
+      return turns.first(task, hold).finally(hasRead.open);
+    });
+    const answer = message('this', { taskId: id, configuration: { returnImmediately: true } });
+    await agent.rpc.reply('SendMessage', answer);
+    await hasRead.opened;
+
+    say('again', undefined);
+    await agent.rpc.call('SendMessage', answer);
+    expect(outputOf(await agent.rpc.untilState(id, TaskState.Completed))).toBe('again');
+    expect(logs.filter((line) => line.includes(`threw: task=${id}`))).toEqual([]);
   });
 
   scenario('a webhook is told that a plain task whose ending was lost has failed, or waits again', async (replicas) => {

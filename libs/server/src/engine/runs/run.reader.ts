@@ -32,15 +32,14 @@ export class RunReader {
     return this.reader.head(task.key);
   }
 
-  /** The skill's first argument as it was stored, or else as the first message gives it. */
-  async input(task: TaskRecord, skill: Skill, memory: Memory): Promise<unknown> {
+  /** The skill's first argument as it was stored, or else as the first message gives it. Undefined if the turn is gone. */
+  async input(task: TaskRecord, skill: Skill, memory: Memory): Promise<{ value: unknown } | undefined> {
     const stored = skill.checksInput ? await this.reader.input(task, memory) : undefined;
-    if (stored !== undefined) return skill.restoreInput(stored);
-    const {
-      message,
-      request: { pipedInput },
-    } = await this.turns.first(task, memory);
-    return pipedInput === undefined ? skill.valueIn(message) : skill.restoreInput(pipedInput);
+    if (stored !== undefined) return { value: await skill.restoreInput(stored) };
+    const first = await this.turns.first(task, memory);
+    if (!first) return undefined;
+    const { pipedInput } = first.request;
+    return { value: await (pipedInput === undefined ? skill.valueIn(first.message) : skill.restoreInput(pipedInput)) };
   }
 
   async step(task: TaskRecord, key: string, memory: Memory): Promise<StoredStep | undefined> {

@@ -201,11 +201,10 @@ export class TaskRun implements ContextRun {
   private async execute(): Promise<void> {
     if (this.task.state === TaskState.Submitted) this.log.addChange({ status: statusOf(this.task, TaskState.Working) });
     this.output.withdrawEarlierRun();
-    const input = this.options.input
-      ? this.options.input.value
-      : await this.read((memory) => this.reader.input(this.task, this.skill, memory));
+    const input = this.options.input ?? (await this.read((memory) => this.reader.input(this.task, this.skill, memory)));
     this.assertRunning();
-    const ending = await drainResult(this.skill.invoke(input, this.context, this.options.request), this.context);
+    if (!input) return this.stop('handover');
+    const ending = await drainResult(this.skill.invoke(input.value, this.context, this.options.request), this.context);
     const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
     // The last write has the turn's whole output, and would otherwise have much of it twice.
     if (this.output.bytes - this.task.outputBytes > WRITTEN_APART_BYTES) await this.log.committed();

@@ -54,10 +54,11 @@ export class TurnReader {
     return row && turnOf(row);
   }
 
-  async first(task: TaskRecord, hold: Memory): Promise<Pick<TaskRecord, 'request' | 'message'>> {
+  /** Undefined if the database no longer has the task in a later turn, as after a failover. */
+  async first(task: TaskRecord, hold: Memory): Promise<Pick<TaskRecord, 'request' | 'message'> | undefined> {
     if (task.turn === 1) return task;
     const [row] = await this.read(readTurnRequest, [task.key, 1], hold);
-    return { request: JSON.parse(row.request) as TurnRequest, message: JSON.parse(row.message) as Message };
+    return row && { request: JSON.parse(row.request) as TurnRequest, message: JSON.parse(row.message) as Message };
   }
 
   /** Whether a message with this digest has begun one of the task's turns. */
