@@ -29,7 +29,7 @@ export class Shedder {
     const json = JSON.stringify(
       'jsonrpc' in (body as object) ? errorReply(idOf(body), OVERLOADED) : restErrorOf(OVERLOADED),
     );
-    const retryAfter = OVERLOADED.details.retryAfterSeconds;
+    const retryAfter = `${OVERLOADED.details.retryAfterSeconds}`;
     response
       .writeHead(503, {
         'content-type': 'application/json',
