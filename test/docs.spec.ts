@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { moduleOptions } from '@a2a/server';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { optionsFromEnvironment } from 'nest-a2a';
 import { z } from 'zod';
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { startApp, type TestApp } from '../support/app.js';
 import { outputOf, ScriptedModel } from '../support/index.js';

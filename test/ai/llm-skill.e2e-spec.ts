@@ -1,5 +1,5 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { llmRouter, llmSkillAsync } from 'nest-a2a/ai';
 import { randomUUID } from 'node:crypto';

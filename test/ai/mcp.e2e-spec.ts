@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';

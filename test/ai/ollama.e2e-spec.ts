@@ -1,5 +1,5 @@
 import { llmSkillOptions } from '@a2a/ai';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { z } from 'zod';
 import { startApp, type TestApp } from '../support/app.js';

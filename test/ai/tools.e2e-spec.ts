@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Injectable } from '@nestjs/common';
 import { IsInt } from 'class-validator';
 import { SkillError, TaskState, type TaskContext } from 'nest-a2a';

@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, textOf } from 'nest-a2a';
 import { skill, startApp } from '../support/app.js';
 import { createStorage, freePort, gate, outputOf, Program, RpcCaller, SAMPLE_AGENT, until } from '../support/index.js';

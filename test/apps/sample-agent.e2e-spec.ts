@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { SendMessageRequest, StreamResponse } from '@a2a-js/sdk';
 import { ClientFactory } from '@a2a-js/sdk/client';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { dataOf, TaskState, textOf, type ListTasksResponse, type Part } from 'nest-a2a';
 import {
   createEmbeddedStorage,

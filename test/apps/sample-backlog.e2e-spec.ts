@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { createDatabase, hasPostgres, Program, RpcCaller, SAMPLE_AGENT, skipUnless, until } from '../support/index.js';
 
 const REPORT = JSON.stringify({ expenses: [{ description: 'Train', amount: 45, currency: 'EUR' }] });

@@ -1,9 +1,9 @@
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { canStartPostgres, canStartRedis, skipUnless } from '../support/index.js';
 import { FAULT_NAMES } from './faults.js';
 import { runTrial, type TrialOptions } from './trial.js';
 
-jest.setTimeout(400_000);
+vi.setConfig({ testTimeout: 400_000, hookTimeout: 400_000 });
 
 const BRIEF_FAULTS = FAULT_NAMES.filter((name) => !name.endsWith('-long'));
 

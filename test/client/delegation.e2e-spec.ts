@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Injectable } from '@nestjs/common';
 import { AgentSkill, SkillError, TaskContext, TaskState, textOf, type Task } from 'nest-a2a';
 import { A2aClient, A2aClientModule, InjectAgent, RemoteAgents, RemoteTaskError } from 'nest-a2a/client';

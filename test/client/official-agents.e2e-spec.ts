@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aClient, replyText, TaskState, type A2aClientOptions } from 'nest-a2a/client';
 import { outputOf, Program, RecordingWebhook } from '../support/index.js';
 import { collect, counted, FaultyLink, OFFICIAL_AGENTS, printed } from './fixtures.js';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aClient, replyText, TaskFold, TaskState, textOf } from 'nest-a2a/client';
 import { skill, startApp } from '../support/app.js';
 import { createStorage, gate, outputOf, PROBE, Program, type TestStorage } from '../support/index.js';

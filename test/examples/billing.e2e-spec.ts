@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { dataOf, TaskState, textOf } from 'nest-a2a';
 import { startModule } from '../support/app.js';
 import { createStorage, message, outputOf, RpcCaller, type TestStorage } from '../support/index.js';
@@ -12,14 +12,18 @@ describe("the documentation's billing agent", () => {
 
   beforeAll(async () => {
     storage = await createStorage();
-    jest.replaceProperty(process, 'env', { ...storage.env, STOREFRONT_TOKEN: 'token', A2A_PATH: '/billing' });
+    vi.spyOn(process, 'env', 'get').mockReturnValue({
+      ...storage.env,
+      STOREFRONT_TOKEN: 'token',
+      A2A_PATH: '/billing',
+    });
     agent = await startModule({ imports: [BillingModule] });
     rpc = new RpcCaller(`${agent.url}/billing`).as('token');
   });
   afterAll(async () => {
     await agent.close();
     await storage.remove();
-    jest.restoreAllMocks();
+    vi.restoreAllMocks();
   });
 
   it('looks an invoice up, or says that there is none', async () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aClient, replyText } from 'nest-a2a/client';
 import { createStorage, message, outputOf, Program, RpcCaller, type TestStorage } from '../support/index.js';
 import { tokenFor } from './existing-service/app-auth.js';

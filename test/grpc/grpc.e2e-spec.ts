@@ -1,7 +1,7 @@
 import * as sdk from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { Client, credentials, Metadata, status, type ChannelCredentials, type ServiceError } from '@grpc/grpc-js';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, type AgentCard } from 'nest-a2a';
 import { A2aGrpcModule } from 'nest-a2a/grpc';
 import { execFileSync } from 'node:child_process';

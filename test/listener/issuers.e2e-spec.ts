@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { NotificationVerifier, type A2aListenerOptions } from 'nest-a2a/listener';
 import { request } from 'node:http';
 import { notifying, Receivers } from '../server/webhooks/receiver.js';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
@@ -22,7 +22,7 @@ import {
   until,
 } from '../support/index.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 interface Service {
   build?: object;
@@ -109,7 +109,7 @@ skipUnless(Boolean(compose), describe)('the deployment', () => {
     async () => {
       const [database, redis] = await Promise.all([createDatabase(), createRedis(), gatherImage()]);
       try {
-        expect(['typescript', 'jest'].filter((tool) => existsSync(join(image, 'node_modules', tool)))).toEqual([]);
+        expect(['typescript', 'vitest'].filter((tool) => existsSync(join(image, 'node_modules', tool)))).toEqual([]);
         const addresses: Record<string, string> = { ...database.env, ...redis.env };
         const { bin } = JSON.parse(readFileSync(join(image, 'package.json'), 'utf8'));
         await run('node', [bin['nest-a2a'], 'migrate'], { cwd: image, env: { PATH: process.env.PATH, ...addresses } });

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, type Task } from 'nest-a2a';
 import { readdirSync, readFileSync } from 'node:fs';
 import { idOf, keysOf, verified } from '../server/webhooks/receiver.js';

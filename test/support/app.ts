@@ -47,16 +47,13 @@ const record = (...words: unknown[]): void => {
 };
 const logger: LoggerService = { log: () => {}, warn: record, error: record, fatal: record };
 
-// Loaded ahead, since Jest refuses an import once any of a file's concurrent tests has ended.
-const fastify = process.env.TEST_ADAPTER === 'fastify' ? await import('@nestjs/platform-fastify') : undefined;
-
 async function createAdapter(
   name: string | AbstractHttpAdapter = process.env.TEST_ADAPTER || 'express',
 ): Promise<AbstractHttpAdapter> {
   if (typeof name !== 'string') return name;
   if (name === 'express') return new ExpressAdapter();
   if (name !== 'fastify') throw new Error(`TEST_ADAPTER must be express or fastify, and is ${name}`);
-  const { FastifyAdapter } = fastify ?? (await import('@nestjs/platform-fastify'));
+  const { FastifyAdapter } = await import('@nestjs/platform-fastify');
   return new FastifyAdapter();
 }
 

@@ -1,21 +1,6 @@
-import { jest } from '@jest/globals';
+import { vi } from 'vitest';
 
-/** Moves this process's wall clock, and no timer, until `jest.useRealTimers()`. */
+/** Moves this process's wall clock, and no timer, until `vi.useRealTimers()`. */
 export function moveClock(ms: number): void {
-  jest.useFakeTimers({
-    now: Date.now() + ms,
-    advanceTimers: true,
-    doNotFake: [
-      'hrtime',
-      'nextTick',
-      'performance',
-      'queueMicrotask',
-      'setImmediate',
-      'clearImmediate',
-      'setInterval',
-      'clearInterval',
-      'setTimeout',
-      'clearTimeout',
-    ],
-  });
+  vi.useFakeTimers({ now: Date.now() + ms, shouldAdvanceTime: true, toFake: ['Date'] });
 }

@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 import pg from 'pg';
 import { givenServer } from './installed.js';
 import { removeFolder, scratchFolder } from './scratch.js';
 
 /** The user's server, or the cluster that the global setup started for this run. */
 const sharedServer = givenServer('postgres');
+
+/** The name or the folder of the database that the global setup migrated. */
+const template = process.env.TEST_TEMPLATE;
 
 export const hasPostgres = Boolean(sharedServer);
 
@@ -20,6 +22,7 @@ export interface TestStorage {
 }
 
 export interface TestDatabase extends TestStorage {
+  name: string;
   url: string;
   query<Row extends object = Record<string, unknown>>(sql: string, values?: unknown[]): Promise<Row[]>;
 }
@@ -34,13 +37,14 @@ async function query<Row extends object>(url: string, sql: string, values?: unkn
   }
 }
 
-/** An empty database on the shared Postgres server, or on the one given. */
-export async function createDatabase(serverUrl = sharedServer): Promise<TestDatabase> {
+/** An empty database, or a copy, on the shared Postgres server or on the one given. */
+export async function createDatabase(serverUrl = sharedServer, copyOf = 'template1'): Promise<TestDatabase> {
   if (!serverUrl) throw new Error('This test needs Postgres: skip it unless hasPostgres');
   const name = `a2a_test_${randomBytes(8).toString('hex')}`;
-  await query(serverUrl, `CREATE DATABASE ${name}`);
+  await query(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${copyOf}`);
   const url = Object.assign(new URL(serverUrl), { pathname: name }).href;
   return {
+    name,
     url,
     env: { DATABASE_URL: url },
     query: (sql, values) => query(url, sql, values),
@@ -53,18 +57,13 @@ export function createEmbeddedStorage(): TestStorage & { dataDir: string } {
   return { dataDir, env: { A2A_DATA_DIR: dataDir }, remove: async () => removeFolder(dataDir) };
 }
 
-/** An embedded database with nothing in it. Making one takes seconds, and copying it does not. */
-export async function makeEmbeddedTemplate(): Promise<string> {
-  const { PGlite } = await import('@electric-sql/pglite');
-  const folder = scratchFolder();
-  await (await PGlite.create(join(folder, 'postgres'))).close();
-  return folder;
-}
-
-/** An empty database: on Postgres where there is one, and otherwise embedded. */
+/**
+ * A migrated database with no tasks: on Postgres where there is one, and otherwise embedded. All are copies of one, and
+ * so have the same installation id.
+ */
 export async function createStorage(): Promise<TestStorage> {
-  if (hasPostgres) return createDatabase();
-  const [storage, template] = [createEmbeddedStorage(), process.env.TEST_EMBEDDED_TEMPLATE];
+  if (hasPostgres) return createDatabase(sharedServer, template);
+  const storage = createEmbeddedStorage();
   if (template) cpSync(template, storage.dataDir, { recursive: true });
   return storage;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Longer than ioredis waits for a socket to end, and shorter than Jest waits for a worker. */
+/** Longer than ioredis waits for a socket to end. */
 const GRACE_MS = 250;
 
 function onlyTimersAreLeft(): boolean {

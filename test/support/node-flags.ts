@@ -7,4 +7,6 @@ const keepIdleConnections = `--import=${pathToFileURL(resolve('dist/test/support
  * For the programs that tests start, which end before V8's optimising compilers have paid for themselves. The benchmarks
  * and `npm run chaos` start theirs as a user would.
  */
-export const NODE_FLAGS = process.env.JEST_WORKER_ID ? ['--liftoff-only', '--max-opt=1', keepIdleConnections] : [];
+export const NODE_FLAGS = process.env.VITEST
+  ? ['--liftoff-only', '--max-opt=1', '--single-threaded-gc', keepIdleConnections]
+  : [];

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { fileOf } from './bundles.js';
 import { Child } from './child.js';
 import { freePort, LOOPBACK } from './loopback.js';
 import { NODE_FLAGS } from './node-flags.js';
@@ -14,11 +14,12 @@ export class Program extends Child {
 
   private constructor(
     private readonly script: string,
+    file: string,
     readonly port: number,
     private readonly env: Environment,
   ) {
     const { PATH, HOME, TMPDIR, TEST_ADAPTER } = process.env;
-    super(process.execPath, [...NODE_FLAGS, resolve(script)], {
+    super(process.execPath, [...NODE_FLAGS, file], {
       env: { PATH, HOME, TMPDIR, PROBE_ADAPTER: TEST_ADAPTER, NO_COLOR: '1', ...env, PORT: `${port}` },
     });
     this.url = `http://${LOOPBACK}:${port}`;
@@ -26,7 +27,7 @@ export class Program extends Child {
 
   /** Does not wait: for a program that should fail to boot, or that serves no HTTP. */
   static async spawn(script: string, env: Environment = {}): Promise<Program> {
-    return new Program(script, env.PORT ? Number(env.PORT) : await freePort(), env);
+    return new Program(script, await fileOf(script), env.PORT ? Number(env.PORT) : await freePort(), env);
   }
 
   /** Resolves once `/health/ready` answers 200. */

@@ -1,11 +1,11 @@
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { skipUnless } from './skip.js';
 
 describe('a block whose program is missing', () => {
-  const body = jest.fn(async (): Promise<void> => {});
+  const body = vi.fn(async (): Promise<void> => {});
   const [test, group] = [skipUnless(false, it), skipUnless(false, describe)];
 
-  for (const form of [test, test.concurrent, test.failing, test.skip, skipUnless(false, it.concurrent)]) {
+  for (const form of [test, test.concurrent, test.fails, test.skip, skipUnless(false, it.concurrent)]) {
     form('is skipped', body);
     form.each([1])('is skipped for row %i', body);
   }

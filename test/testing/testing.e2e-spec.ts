@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { Test } from '@nestjs/testing';
 import { A2aModule, TaskState, textOf } from 'nest-a2a';
 import { A2aTestingModule, outputText, TestAgent } from 'nest-a2a/testing';
@@ -24,10 +24,10 @@ describe('InvoiceSkills', () => {
     expect(outputText(task)).toBe('Invoice 2041 is paid');
   });
 
-  afterEach(() => void jest.restoreAllMocks());
+  afterEach(() => void vi.restoreAllMocks());
 
   it('checks no invoice twice after a crash', async () => {
-    const check = jest.spyOn(InvoiceService.prototype, 'check');
+    const check = vi.spyOn(InvoiceService.prototype, 'check');
     agent.crashAfterStep('Q1-1');
     const task = await agent.send({ quarter: 'Q1' }, { skillId: 'audit' });
     expect(outputText(task)).toBe('Q1-1 is sound. Q1-2 is sound. ');
@@ -35,7 +35,7 @@ describe('InvoiceSkills', () => {
   });
 
   it('repeats the step that a crash interrupts', async () => {
-    const check = jest.spyOn(InvoiceService.prototype, 'check');
+    const check = vi.spyOn(InvoiceService.prototype, 'check');
     agent.crashDuringStep('Q1-2');
     const task = await agent.send({ quarter: 'Q1' }, { skillId: 'audit' });
     expect(outputText(task)).toBe('Q1-1 is sound. Q1-2 is sound. ');
@@ -46,7 +46,7 @@ describe('InvoiceSkills', () => {
 describe("a TestAgent on the application's own options", () => {
   let agent: TestAgent;
   let start: () => Promise<TestAgent>;
-  const unwound = jest.fn();
+  const unwound = vi.fn();
 
   beforeAll(async () => {
     const production = A2aModule.forRoot({

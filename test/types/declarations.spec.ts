@@ -1,6 +1,6 @@
 import { llmRouterOptions, llmSkillOptions } from '@a2a/ai';
 import { moduleOptions } from '@a2a/server';
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, resolve } from 'node:path';

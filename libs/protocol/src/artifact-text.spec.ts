@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { ArtifactText, textOfArtifacts } from './artifact-text.js';
 import type { Part } from './model/message.js';
 

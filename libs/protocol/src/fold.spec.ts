@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { anyPart, artifacts, overTheWire, SEEDED, statuses, tasks } from '../test/arbitraries.js';
 import {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { SEEDED } from '../test/arbitraries.js';
 import { inexactNumberIn, parseJsonText } from './index.js';

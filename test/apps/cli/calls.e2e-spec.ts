@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { file, parts, SkillError, TaskState, type TaskContext } from 'nest-a2a';
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';

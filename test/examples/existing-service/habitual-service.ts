@@ -1,4 +1,4 @@
-// A service with every habit at once. It is a program of its own, since Jest cannot load @nestjs/throttler on Node 20.
+// A service with every habit at once. It is a program of its own, with the main.ts that such a service has.
 import fastifyCompress from '@fastify/compress';
 import fastifyHelmet from '@fastify/helmet';
 import {
@@ -20,7 +20,7 @@ import { APP_GUARD, NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
-import { Throttle, ThrottlerGuard, ThrottlerModule } from '@nestjs/throttler';
+import { days, Throttle, ThrottlerGuard, ThrottlerModule } from '@nestjs/throttler';
 import { IsString } from 'class-validator';
 import compression from 'compression';
 import helmet from 'helmet';
@@ -65,9 +65,9 @@ class OtherSkills {
     yield await echoed.then(() => 'second');
   }
 
-  @AgentSkill({ id: 'limited', description: 'Takes one message a minute' })
+  @AgentSkill({ id: 'limited', description: 'Takes one message a day' })
   @UseGuards(ThrottlerGuard)
-  @Throttle({ default: { limit: 1, ttl: 60_000 } })
+  @Throttle({ default: { limit: 1, ttl: days(1) } })
   limited() {}
 }
 
@@ -94,7 +94,7 @@ const limit = (context: ExecutionContext) => (getTracker(context.getArgByIndex(0
 
 @Module({
   imports: [
-    ThrottlerModule.forRoot([{ ttl: 60_000, limit, getTracker }]),
+    ThrottlerModule.forRoot([{ ttl: days(1), limit, getTracker }]),
     A2aModule.forRoot({
       agent: { name: 'Billing', description: 'Answers invoice questions' },
       auth: { caller: ({ user }: { user: User }) => ({ id: user.userId, claims: { ...user } }) },

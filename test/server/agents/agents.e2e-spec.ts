@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Controller, Get, Post, Body, Module, VersioningType } from '@nestjs/common';
 import { A2aModule, A2aService, type AgentCard } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';

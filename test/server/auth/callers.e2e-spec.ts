@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, textOf, type ListTasksRequest, type ListTasksResponse } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { eventsOf, gate, message, outputOf, until, type RpcCaller } from '../../support/index.js';

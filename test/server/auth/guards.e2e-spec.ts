@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import {
   HttpException,
   Inject,
@@ -44,7 +44,7 @@ class ClosedUnlessPublic {
   }
 }
 
-/** Counts as @nestjs/throttler does, which Jest cannot load on Node 20. */
+/** Counts as @nestjs/throttler does. */
 @Injectable()
 class RateLimit {
   private readonly counts = new Map<string, number>();

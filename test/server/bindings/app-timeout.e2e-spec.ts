@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { RequestTimeoutException, type CallHandler, type ExecutionContext } from '@nestjs/common';
 import { from, mergeMap, race } from 'rxjs';
 import { skill, startApp } from '../../support/app.js';

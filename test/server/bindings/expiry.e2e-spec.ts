@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aClient } from 'nest-a2a/client';
 import { randomUUID } from 'node:crypto';
 import type { TestApp } from '../../support/app.js';

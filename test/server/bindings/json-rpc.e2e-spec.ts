@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { LOOPBACK, message, outputOf, RpcCaller, type RpcReply } from '../../support/index.js';
 

@@ -11,7 +11,7 @@ import {
 } from '@a2a-js/sdk';
 import { ClientFactory, type Client } from '@a2a-js/sdk/client';
 import { TaskNotCancelableError, TaskNotFoundError } from '@a2a-js/sdk/errors';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import * as legacy from 'a2a-sdk-0.3/client';
 import { parts } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';

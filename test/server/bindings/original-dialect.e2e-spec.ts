@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, textOf, type RoutingRequest } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
 import { skill, startApp, type TestApp } from '../../support/app.js';

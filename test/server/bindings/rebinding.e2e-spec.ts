@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { A2aModuleOptions } from 'nest-a2a';
 import { request } from 'node:http';
 import { skill, startApp, type TestApp } from '../../support/app.js';

@@ -1,6 +1,6 @@
 import { AgentCard as OfficialCard } from '@a2a-js/sdk';
 import { Validator } from '@cfworker/json-schema';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Type } from 'class-transformer';
 import { IsArray, IsIn, IsInt, IsOptional, Min, ValidateNested } from 'class-validator';
 import type { AgentCard } from 'nest-a2a';

@@ -1,5 +1,5 @@
 import { verifyAgentCardSignature } from '@a2a-js/sdk';
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { importJWK } from 'jose';
 import type { AgentCard } from 'nest-a2a';
 import { A2aGrpcModule } from 'nest-a2a/grpc';
@@ -135,7 +135,7 @@ describe('signed cards', () => {
   });
   beforeAll(async () => {
     // The verifier logs each signature that it passes over.
-    jest.spyOn(console, 'debug').mockImplementation(() => {});
+    vi.spyOn(console, 'debug').mockImplementation(() => {});
     const port = await freePort();
     publicUrl = `http://${LOOPBACK}:${port}/a2a`;
     app = await startAgents({ port, options: { publicUrl, signCards: true } });

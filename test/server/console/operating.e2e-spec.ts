@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import type { Browser, Page } from 'playwright-core';
 import { startApp, type TestApp } from '../../support/app.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { optionsFromEnvironment, type A2aModuleOptions } from 'nest-a2a';
 import { startApp, type TestApp } from '../../support/app.js';
 import { createStorage, hasPostgres, type TestStorage } from '../../support/index.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { Child, createStorage, Program, SAMPLE_AGENT, until, type TestStorage } from '../../support/index.js';
 
 async function statusOf(url: string, headers: Record<string, string> = {}) {

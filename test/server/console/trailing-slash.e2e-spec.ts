@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { skill, startApp } from '../../support/app.js';
 

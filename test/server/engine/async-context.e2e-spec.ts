@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState } from 'nest-a2a';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';

@@ -1,5 +1,5 @@
 import { Client, credentials } from '@grpc/grpc-js';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { promisify } from 'node:util';
 import {
   createRedis,
@@ -14,7 +14,7 @@ import {
 import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet, type Replica } from '../../support/fleet/fleet.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 const CLOSING_AGENT = 'dist/test/support/fleet/closing.main.js';
 

@@ -1,11 +1,11 @@
 import { TaskFold, TaskState, textOf } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { createEmbeddedStorage, eventsOf, hasPostgres, outputOf, skipUnless, until } from '../../support/index.js';
 import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet } from '../../support/fleet/fleet.js';
 import { NEVER_MS, QUICK_TO_SEE_KILLS, withTimes } from '../../support/fleet/times.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 skipUnless(hasPostgres, describe)('when a process is in trouble', () => {
   it.concurrent.each(BACKENDS)('work resumes after a freeze, and the woken process rejoins (%s)', (backend) =>

@@ -1,5 +1,5 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { SkillError, type TaskAborted, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
 import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
@@ -67,7 +67,7 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
 
   it.concurrent('are retried with backoff, skip finished steps and show their output once', async () => {
     const seen = { keys: [] as string[], loads: 0 };
-    const enqueue = jest.spyOn(agent.app.get(TaskJobs), 'enqueue');
+    const enqueue = vi.spyOn(agent.app.get(TaskJobs), 'enqueue');
     const done = await send('retried', async (task) => {
       const loaded = await task.step('load', async () => {
         await task.emit(`load ${++seen.loads}, `);

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { A2aService } from 'nest-a2a';
 import { Housekeeper } from '../../../libs/server/src/engine/retention/housekeeper.js';
 import { skill } from '../../support/app.js';
@@ -15,7 +15,7 @@ const providers = [
   skill('job', (text) => text, { durable: true }),
 ];
 
-afterEach(() => void jest.useRealTimers());
+afterEach(() => void vi.useRealTimers());
 
 skipUnless(hasPostgres, describe)("with a process's clock wrong", () => {
   it('retention neither deletes nor fails a task early', () =>

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parts, TaskState, textOf, type TaskAborted } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { message, outputOf } from '../../support/index.js';

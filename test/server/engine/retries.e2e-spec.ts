@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { TaskState, type TaskContext } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { gate, outputOf } from '../../support/index.js';

@@ -1,5 +1,5 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import {
   eventsOf,
   freePort,
@@ -14,7 +14,7 @@ import {
 import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet, type Replica } from '../../support/fleet/fleet.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 const SHORT_GRACE = { A2A_SHUTDOWN_GRACE_MS: '200' };
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { TaskFold } from '@a2a/protocol';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { TaskState, textOf, type StreamResponse } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { eventsOf, gate, message, outputOf, type EventStream } from '../../support/index.js';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { A2aService, TaskState, type ListTasksResponse } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 

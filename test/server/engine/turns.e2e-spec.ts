@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { IsInt, Min, ValidateBy } from 'class-validator';
 import { dataOf, TaskState, textOf, type Task, type TaskAborted } from 'nest-a2a';
 import { finalize, NEVER } from 'rxjs';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
 import { skill } from '../../support/app.js';

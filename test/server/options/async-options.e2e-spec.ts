@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 import { Inject, Injectable, Module, type Type } from '@nestjs/common';
 import { Test } from '@nestjs/testing';
 import { setImmediate } from 'node:timers/promises';
@@ -7,6 +7,11 @@ import { llmSkillAsync, type LlmSkillOptionsFactory } from 'nest-a2a/ai';
 import { A2aClientModule, getAgentToken, type A2aClient, type A2aClientOptionsFactory } from 'nest-a2a/client';
 import { A2aGrpcModule, type A2aGrpcOptionsFactory } from 'nest-a2a/grpc';
 import { A2aListenerModule, type A2aListenerOptionsFactory } from 'nest-a2a/listener';
+import { databaseOptionOf } from '../../support/app.js';
+import { createStorage } from '../../support/index.js';
+
+const storage = await createStorage();
+afterAll(() => storage.remove());
 
 const WORD = Symbol('word');
 
@@ -27,7 +32,7 @@ class Options
 
   async createA2aOptions() {
     const agent = { name: this.word, description: 'The default agent' };
-    return { agent, auth: 'anonymous' as const, database: { embedded: 'memory://' } };
+    return { agent, auth: 'anonymous' as const, database: databaseOptionOf(storage) };
   }
 
   createA2aFeatureOptions() {

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Injectable, type Provider } from '@nestjs/common';
 import { AgentSkill, optionsFromEnvironment, type SkillOptions } from 'nest-a2a';
 import { startApp } from '../../support/app.js';
@@ -10,7 +10,7 @@ const failureOf = (options: object, providers: Provider[] = []) =>
     (error: Error) => error.message,
   );
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 describe('a mistake in the options', () => {
   it.each<[object, string]>([
@@ -44,7 +44,7 @@ describe('a mistake in the options', () => {
   });
 
   it('includes choosing no database in production', async () => {
-    jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });
+    vi.spyOn(process, 'env', 'get').mockReturnValue({ NODE_ENV: 'production' });
     expect(await failureOf({ database: {}, secret: false })).toMatch(/production.*postgres:\/\/.*'host'.*'embedded'/);
   });
 });

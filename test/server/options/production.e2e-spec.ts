@@ -1,5 +1,5 @@
 import { mistakesIn, moduleOptions } from '@a2a/server';
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { optionsFromEnvironment } from 'nest-a2a';
 import { skill, startApp } from '../../support/app.js';
 import { withReplicas } from '../../support/fleet/backends.js';
@@ -8,21 +8,21 @@ import { hasPostgres, LOOPBACK, RecordingWebhook, skipUnless, until } from '../.
 const SECRET = 'a throwaway secret for tests';
 const OPTIONS = { agent: { name: 'Billing', description: 'Bills' }, auth: 'anonymous' };
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 describe('in production', () => {
   const mistakesWith = (A2A_SECRET: string) =>
     mistakesIn(moduleOptions, { ...OPTIONS, ...optionsFromEnvironment({ A2A_SECRET }) });
 
   it('the boot needs a secret, or false', async () => {
-    jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });
+    vi.spyOn(process, 'env', 'get').mockReturnValue({ NODE_ENV: 'production' });
     const boot = startApp({ options: { database: { embedded: 'memory://' } } });
     await expect(boot).rejects.toThrow(/secret: is required in production.*A2A_SECRET.*false/);
     expect([SECRET, 'false', '', 'true'].map((secret) => mistakesWith(secret).length)).toEqual([0, 0, 1, 1]);
   });
 
   it('no secret is needed where nothing is signed or notified', () => {
-    jest.replaceProperty(process, 'env', { NODE_ENV: 'production' });
+    vi.spyOn(process, 'env', 'get').mockReturnValue({ NODE_ENV: 'production' });
     const mistakes = [false, true].map((signCards) =>
       mistakesIn(moduleOptions, { ...OPTIONS, push: false, signCards }),
     );

@@ -1,5 +1,5 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Controller, ForbiddenException, Get, Injectable, Query, type OnModuleInit } from '@nestjs/common';
 import { A2aHealthIndicator, A2aService, type StreamResponse, type Task, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { outputOf } from '../../support/index.js';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { BullModule, getQueueToken, InjectQueue, Processor, WorkerHost } from '@nestjs/bullmq';
 import { Injectable, Module, type OnModuleInit } from '@nestjs/common';
 import { Queue, type Job } from 'bullmq';
@@ -8,6 +8,8 @@ import { A2aHealthIndicator, A2aModule } from 'nest-a2a';
 import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
 import { skill, startApp } from '../../support/app.js';
 import {
+  createDatabase,
+  createEmbeddedStorage,
   createRedis,
   hasPostgres,
   hasRedis,
@@ -147,9 +149,15 @@ skipUnless(hasRedis && hasPostgres, describe)("the host's BullModule", () => {
   });
 
   it('shares Redis with an agent on another database, and neither takes the jobs of the other', async () => {
+    const createEmpty = async () => (hasPostgres ? createDatabase() : createEmbeddedStorage());
+    const storages = await Promise.all([createEmpty(), createEmpty()]);
     const agents = await Promise.all(
-      ['one', 'two'].map((name) =>
-        startApp({ providers: [skill('audit', () => name, { durable: true })], options: { redis: server.url } }),
+      ['one', 'two'].map((name, index) =>
+        startApp({
+          storage: storages[index],
+          providers: [skill('audit', () => name, { durable: true })],
+          options: { redis: server.url },
+        }),
       ),
     );
     try {
@@ -158,6 +166,7 @@ skipUnless(hasRedis && hasPostgres, describe)("the host's BullModule", () => {
       expect((await Promise.all(agents.map(({ rpc }) => rpc.send('')))).map(outputOf)).toEqual(['one', 'two']);
     } finally {
       await Promise.all(agents.map((agent) => agent.close()));
+      await Promise.all(storages.map((storage) => storage.remove()));
     }
   });
 });

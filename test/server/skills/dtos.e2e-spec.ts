@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Exclude, Expose, plainToInstance, Transform, Type } from 'class-transformer';
 import * as validators from 'class-validator';
 import { IsDate, IsInt, IsOptional, IsString, MinDate, ValidateNested } from 'class-validator';

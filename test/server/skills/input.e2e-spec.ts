@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Type } from 'class-transformer';
 import { IsDate, IsInt, IsObject, IsOptional, IsString, Min, ValidateNested } from 'class-validator';
 import { dataOf, parts, type ListTasksResponse, type Part } from 'nest-a2a';

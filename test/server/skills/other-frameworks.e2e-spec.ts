@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { FakeListChatModel } from '@langchain/core/utils/testing';
 import type { AgentExecutor as OldExecutor } from 'a2a-sdk-0.3/server';
 import { executorSkill, TaskState, textOf } from 'nest-a2a';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { TaskFold } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { BadRequestException, InternalServerErrorException, NotFoundException } from '@nestjs/common';
 import { file, parts, SkillError, TaskState, textOf, type Part, type StreamResponse, type TaskContext } from 'nest-a2a';
 import { concat, NEVER, of, throwError } from 'rxjs';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Injectable, UsePipes, ValidationPipe } from '@nestjs/common';
 import { Exclude, Transform, Type } from 'class-transformer';
 import { IsDate, IsDefined, IsString, ValidateBy, ValidateNested } from 'class-validator';

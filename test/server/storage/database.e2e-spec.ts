@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { TaskState, textOf } from 'nest-a2a';
 import { DataSource } from 'typeorm';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { migrate } from 'nest-a2a';
 import { dataSourceFor } from '../../../libs/server/src/storage/database/migrate.js';
 import { reachServer } from '../../../libs/server/src/storage/database/reach-server.js';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import pg from 'pg';
 import {
   canStartPostgres,
@@ -23,7 +23,7 @@ import { BACKENDS } from '../../support/fleet/backends.js';
 import { Fleet } from '../../support/fleet/fleet.js';
 import { NEVER_MS, withTimes } from '../../support/fleet/times.js';
 
-jest.setTimeout(300_000);
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
 
 /** A job that is added too early is only added twice. */
 const QUICK_TO_REQUEUE = { sweepMs: 250, enqueueMarginMs: 1000 };

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { A2aService, type A2aModuleOptions } from 'nest-a2a';
 import pg from 'pg';
 import { DataSource } from 'typeorm';

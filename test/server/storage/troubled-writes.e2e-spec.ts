@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -67,7 +67,7 @@ skipUnless(hasPostgres, describe)('on Postgres', () => {
     await other.connect();
   });
   afterEach(async () => {
-    jest.useRealTimers();
+    vi.useRealTimers();
     await other.end();
     await Promise.all([agent.close(), webhook.close()]);
     await database.remove();

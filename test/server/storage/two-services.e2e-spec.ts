@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { A2aService, migrate, type A2aModuleOptions } from 'nest-a2a';
 import { Housekeeper } from '../../../libs/server/src/engine/retention/housekeeper.js';
 import { TaskSweeper } from '../../../libs/server/src/engine/recovery/task.sweeper.js';

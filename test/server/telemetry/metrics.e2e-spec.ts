@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { Logger } from '@nestjs/common';
 import { A2aService, TaskState } from 'nest-a2a';
 import { once } from 'node:events';
@@ -140,7 +140,7 @@ describe('lifecycle events and logs', () => {
   });
 
   it('name task, agent and skill, and hold no credentials or contents', async () => {
-    const log = jest.spyOn(Logger.prototype, 'log');
+    const log = vi.spyOn(Logger.prototype, 'log');
     const webhook = notifying(await receivers.start(answering(410)), { token: 'webhook-token' });
     const { id } = await alice.send('private words', { skill: 'flaky', ...webhook });
     const label = `task=${id} agent=default skill=flaky`;
@@ -156,7 +156,7 @@ describe('lifecycle events and logs', () => {
   });
 
   it('go on past a listener that throws, until it is removed', async () => {
-    const listener = jest.fn(() => Promise.reject(new Error('the audit store is away')));
+    const listener = vi.fn(() => Promise.reject(new Error('the audit store is away')));
     const stop = agent.app.get(A2aService).onTaskEvent(listener);
     expect((await alice.send('hi', { skill: 'echo' })).status.state).toBe('TASK_STATE_COMPLETED');
     stop();

@@ -1,5 +1,5 @@
 import type { ListPushConfigsResponse, ListTasksResponse, PushConfig } from '@a2a/protocol';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState } from 'nest-a2a';
 import { randomUUID } from 'node:crypto';
 import { startApp, type TestApp } from '../../support/app.js';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState, type WebhookDelivery } from 'nest-a2a';
 import { hash } from 'node:crypto';
 import { logs, startApp, type AppSetup, type TestApp } from '../../support/app.js';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { skill } from '../../support/app.js';
 import { hasPostgres, RecordingWebhook, skipUnless, until } from '../../support/index.js';
 import { withReplicas } from '../../support/fleet/backends.js';

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { A2aService, type A2aModuleOptions } from 'nest-a2a';
 import { generateKeyPairSync } from 'node:crypto';
 import { skill, startApp, type TestApp } from '../../support/app.js';

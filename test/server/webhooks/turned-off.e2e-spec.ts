@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState, type A2aModuleOptions, type AgentCard } from 'nest-a2a';
 import { skill, startApp, type TestApp } from '../../support/app.js';
 import { createStorage, LOOPBACK, message, RecordingWebhook, until, type TestStorage } from '../../support/index.js';

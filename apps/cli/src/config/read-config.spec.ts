@@ -1,5 +1,5 @@
 import { Validator } from '@cfworker/json-schema';
-import { afterAll, afterEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -147,12 +147,12 @@ describe('a mistake in a config file', () => {
 });
 
 describe('the environment', () => {
-  const saved = { ...process.env };
-  afterEach(() => void (process.env = { ...saved }));
+  afterEach(() => void vi.restoreAllMocks());
 
   it('overrides the file key by key, and a flag overrides both', async () => {
     const config = await read(`database: { embedded: data, poolSize: 2 }\nretention: { endedMs: 5 }\n${PIRATE}`);
-    process.env = { DATABASE_URL: 'postgres://db', A2A_TOKENS: 'a:b', A2A_RETAIN_EVENTS_MS: '7', A2A_ROLE: 'api' };
+    const env = { DATABASE_URL: 'postgres://db', A2A_TOKENS: 'a:b', A2A_RETAIN_EVENTS_MS: '7', A2A_ROLE: 'api' };
+    vi.spyOn(process, 'env', 'get').mockReturnValue(env);
     expect(moduleOptionsOf(config, { role: 'worker' })).toEqual({
       path: '/',
       role: 'worker',

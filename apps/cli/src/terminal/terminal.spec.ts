@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import fc from 'fast-check';
 import { posix, win32 } from 'node:path';
 import { AnswerText, messageText } from './answer-text.js';
@@ -44,11 +44,11 @@ describe('a command to paste', () => {
 });
 
 describe('printed text', () => {
-  afterEach(() => void jest.restoreAllMocks());
+  afterEach(() => void vi.restoreAllMocks());
 
   function printed(...chunks: [text: string, append: boolean][]) {
-    const stdout = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
-    jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+    const stdout = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+    vi.spyOn(process.stderr, 'write').mockReturnValue(true);
     const answer = new AnswerText();
     for (const [text, append] of chunks) answer.add('a', [{ text }], append);
     return stdout.mock.calls.map(([text]) => text).join('');

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { groupByCategory, renderSection } from './digest.js';
 import { readFeed } from './feed.js';
 

@@ -1,5 +1,5 @@
 import { readCard } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import type { A2aClientOptions } from '../client.options.js';
 import { AgentHttp } from '../http/agent-http.js';
 import { chooseInterface } from './choose-interface.js';

@@ -1,5 +1,5 @@
 import { TaskFold, TaskState, type ArtifactChange, type Part, type Task } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { changesBetween } from './changes-between.js';
 

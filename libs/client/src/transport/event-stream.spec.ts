@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { eventsIn } from './event-stream.js';
 
 const update = { taskId: 't', contextId: 'c', status: { state: 'TASK_STATE_WORKING' } };

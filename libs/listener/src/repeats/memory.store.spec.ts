@@ -1,16 +1,16 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { MemoryHandledStore } from './memory.store.js';
 
 const DAY_MS = 86_400_000;
 
-beforeEach(() => jest.useFakeTimers());
-afterEach(() => jest.useRealTimers());
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
 
 describe('MemoryHandledStore', () => {
   it('frees a claim whose lease has run out', () => {
     const store = new MemoryHandledStore(1000);
     expect([store.claim('a', 500), store.claim('a', 500)]).toEqual(['claimed', 'busy']);
-    jest.advanceTimersByTime(501);
+    vi.advanceTimersByTime(501);
     expect(store.claim('a', 500)).toBe('claimed');
   });
 
@@ -23,7 +23,7 @@ describe('MemoryHandledStore', () => {
     flood(1);
     expect(store.claim('0 0', 1)).toBe('handled');
     for (const round of [2, 3]) {
-      jest.advanceTimersByTime(1001);
+      vi.advanceTimersByTime(1001);
       flood(round);
     }
     expect([store.claim('0 0', 1), store.claim('2 0', 1)]).toEqual(['claimed', 'handled']);

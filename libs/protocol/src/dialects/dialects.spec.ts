@@ -1,7 +1,7 @@
 import { SendMessageRequest, StreamResponse } from '@a2a-js/sdk';
 import { legacyPushNotificationToV1StreamResponse as fromLegacyEvent } from '@a2a-js/sdk/compat/v0_3';
 import { LegacyJsonRpcTransport } from '@a2a-js/sdk/compat/v0_3/client';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { anyPart, events, legacyPart, messages, overTheWire, SEEDED } from '../../test/arbitraries.js';
 import { DIALECTS, Fields, resolveMethod, TaskState, type Message, type ProtocolVersion } from '../index.js';

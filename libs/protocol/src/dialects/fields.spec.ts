@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { anyPart, legacyPart, messages, overTheWire, SEEDED, slotsOf } from '../../test/arbitraries.js';
 import { A2aError, DIALECTS, Fields, parseJson, PROTOCOL_VERSIONS, resolveMethod, type Operation } from '../index.js';

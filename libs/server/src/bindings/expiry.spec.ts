@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { callerOf } from '../auth/caller.js';
 import { Budget } from '../concurrency/budget.js';
 import { Follower } from '../engine/streams/follower.js';
@@ -22,15 +22,15 @@ function quietStream(): TaskStream {
 }
 
 describe('expiry', () => {
-  beforeEach(() => void jest.useFakeTimers({ now: 0 }));
-  afterEach(() => void jest.useRealTimers());
+  beforeEach(() => void vi.useFakeTimers({ now: 0 }));
+  afterEach(() => void vi.useRealTimers());
 
   it('comes on time when it is further off than a timer holds', () => {
-    const listener = jest.fn();
+    const listener = vi.fn();
     onExpiry(expiringIn(YEAR_MS), listener);
-    jest.advanceTimersByTime(YEAR_MS - 1);
+    vi.advanceTimersByTime(YEAR_MS - 1);
     expect(listener).not.toHaveBeenCalled();
-    jest.advanceTimersByTime(1);
+    vi.advanceTimersByTime(1);
     expect(listener).toHaveBeenCalledTimes(1);
   });
 
@@ -43,16 +43,16 @@ describe('expiry', () => {
     const stream = quietStream();
     const reader = untilExpiry(stream, expiringIn(1000))[Symbol.asyncIterator]();
     await reader.next();
-    expect(jest.getTimerCount()).toBe(1);
+    expect(vi.getTimerCount()).toBe(1);
     stream.close();
-    expect([(await reader.next()).done, jest.getTimerCount()]).toEqual([true, 0]);
+    expect([(await reader.next()).done, vi.getTimerCount()]).toEqual([true, 0]);
   });
 
   it('leaves no timer once a feed is given up', async () => {
     const feed = merged([quietStream(), quietStream()].map((stream) => untilExpiry(stream, expiringIn(1000))));
     await feed.next();
     await feed.return(undefined);
-    await jest.advanceTimersByTimeAsync(0);
-    expect(jest.getTimerCount()).toBe(0);
+    await vi.advanceTimersByTimeAsync(0);
+    expect(vi.getTimerCount()).toBe(0);
   });
 });

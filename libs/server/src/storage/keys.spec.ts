@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { derivedKey, isKey, newKey } from './keys.js';
 
 describe('keys', () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { isFromAnotherOrigin } from './same-origin.js';
 
 const host = 'agent.test:3000';

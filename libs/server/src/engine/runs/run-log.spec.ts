@@ -1,5 +1,5 @@
 import { TaskState, type TaskChange } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { setImmediate as settled } from 'node:timers/promises';
 import type { AbortKind } from '../../skills/skill.error.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
@@ -24,7 +24,7 @@ async function writing() {
     write.seal();
     return new Promise((resolve, reject) => commits.push({ write, wanted, resolve, reject }));
   };
-  const settle = jest.fn<RunWriter['settle']>(async () => 'cancel');
+  const settle = vi.fn<RunWriter['settle']>(async () => 'cancel');
   const broken: AbortKind[] = [];
   const memory = {
     spent: 0,

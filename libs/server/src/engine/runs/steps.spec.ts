@@ -1,4 +1,4 @@
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import fc from 'fast-check';
 import { setImmediate as settled } from 'node:timers/promises';
 import type { Step } from '../../skills/task-context.js';
@@ -65,7 +65,7 @@ describe('a step', () => {
 
   it('does not begin if its run was stopped while it was looked up', async () => {
     const { run, steps } = runOn();
-    const work = jest.fn();
+    const work = vi.fn();
     const step = steps.run('pay', work);
     run.assertRunning = fail;
     await expect(step).rejects.toThrow('Failed');
@@ -74,7 +74,7 @@ describe('a step', () => {
 
   it('whose result cannot be stored is not done again', async () => {
     const { steps } = runOn();
-    const work = jest.fn(() => ({ seen: new Map() }));
+    const work = vi.fn(() => ({ seen: new Map() }));
     await expect(steps.run('pay', work)).rejects.toThrow('seen');
     await expect(steps.run('pay', work)).rejects.toThrow('seen');
     expect([work.mock.calls.length, steps.hasLostStep]).toEqual([1, true]);
@@ -99,7 +99,7 @@ describe('a step', () => {
 
   it('that is tried again skips the steps that had finished inside it, and still stores their output', async () => {
     const { steps, store, shown, say } = runOn();
-    const inner = jest.fn(() => say('inner'));
+    const inner = vi.fn(() => say('inner'));
     await expect(steps.run('outer', () => steps.run('inner', inner).then(fail))).rejects.toThrow('Failed');
     await steps.run('outer', () => steps.run('inner', inner));
     const resumed = runOn(store);

@@ -1,5 +1,5 @@
 import { A2aError, TaskState, type TaskChange } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import fc from 'fast-check';
 import { setImmediate as settled } from 'node:timers/promises';
 import { Budget } from '../../concurrency/budget.js';

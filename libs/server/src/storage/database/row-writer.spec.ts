@@ -1,5 +1,5 @@
 import { A2aError } from '@a2a/protocol';
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import pg from 'pg';
 import { RowWriter, type RowResult } from './row-writer.js';
 
@@ -9,7 +9,7 @@ interface Row {
 
 /** Answers as a statement of `writeUnlocked` does: in any order, and with nothing for a row that is gone. */
 function statement(locked = new Set<string>()) {
-  return jest.fn(async (keys: string[]): Promise<RowResult<Row>[]> => {
+  return vi.fn(async (keys: string[]): Promise<RowResult<Row>[]> => {
     const rows = keys.map((key, index) =>
       locked.has(key) ? { locked: index + 1 } : { key, n: index + 1, locked: null },
     );
@@ -20,7 +20,7 @@ function statement(locked = new Set<string>()) {
 const outage = (code: string) =>
   A2aError.unavailable('Away', Object.assign(new pg.DatabaseError('', 0, 'error'), { code }));
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 describe('a row writer', () => {
   it('shares one statement among writes, and gives each its own row or none', async () => {
@@ -73,7 +73,7 @@ describe('a row writer', () => {
   it('gives up on a row that stays locked for more than 5 s', async () => {
     const times = [0, 5000, 5001];
     let now = 0;
-    jest.spyOn(performance, 'now').mockImplementation(() => now);
+    vi.spyOn(performance, 'now').mockImplementation(() => now);
     const writer = new RowWriter<string>({ run: async () => ((now = times.shift()!), [{ locked: 1 }]) });
     await expect(writer.write('a')).rejects.toMatchObject({ reason: 'UNAVAILABLE' });
     expect(times).toEqual([]);

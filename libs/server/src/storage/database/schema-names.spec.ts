@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { SchemaNames } from './schema-names.js';
 
 describe('a statement in another schema', () => {

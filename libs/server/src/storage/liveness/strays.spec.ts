@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { Strays, type Claimed } from './strays.js';
 
 const ROW = { key: 'a', epoch: 1 };

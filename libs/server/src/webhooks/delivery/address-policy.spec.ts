@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { promisify } from 'node:util';
 import { pushOptions } from '../../options/push.options.js';
 import { AddressPolicy } from './address-policy.js';

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { pythonJson } from './python-json.js';
 
 it('writes numbers and text as Python writes them back', () => {

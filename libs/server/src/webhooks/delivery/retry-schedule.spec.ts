@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { pushOptions } from '../../options/push.options.js';
 import { retryDelayMs } from './retry-schedule.js';
 
@@ -6,6 +6,8 @@ const DEFAULTS = pushOptions.parse({});
 const first = (retryAfter?: string) => retryDelayMs({ attempts: 1, failingForMs: 0, retryAfter }, DEFAULTS);
 
 describe('retryDelayMs', () => {
+  afterEach(() => void vi.useRealTimers());
+
   it('backs off from about a second, for a day in all', () => {
     const delays: number[] = [];
     let failingForMs = 0;
@@ -24,8 +26,9 @@ describe('retryDelayMs', () => {
   });
 
   it('honours Retry-After in both of its forms, within the day', () => {
+    vi.setSystemTime('2027-01-01T12:00:00Z');
     expect(first('120')).toBe(120_000);
-    expect(first(new Date(Date.now() + 600_000).toUTCString())).toBeGreaterThan(500_000);
+    expect(first('Fri, 01 Jan 2027 12:10:00 GMT')).toBe(600_000);
     expect(first('9'.repeat(400))).toBe(86_400_000);
     for (const useless of ['0', 'soon', '-5']) expect(Math.abs(first(useless)! - 1000)).toBeLessThanOrEqual(250);
   });

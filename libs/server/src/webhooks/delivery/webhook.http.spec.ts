@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { RecordingWebhook } from '../../../../../test/support/webhook.js';
 import { pushOptions } from '../../options/push.options.js';
 import { WebhookHttp } from './webhook.http.js';

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Socket } from 'node:net';
 import pg from 'pg';
 import { createDatabase, hasPostgres, skipUnless, type TestDatabase } from '../../../../../../test/support/index.js';

@@ -1,4 +1,4 @@
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { ConnectionClosedError, Queue, type Processor, type WorkerOptions } from 'bullmq';
 import { once } from 'node:events';
 import pg from 'pg';
@@ -98,7 +98,7 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
   it('it takes a job in moveToActive(), so one that is paused while it waits takes none', () =>
     onPostgres(async ({ backend, queue, work }) => {
       const worker = work(idle, { drainDelay: FOR_EVER_MS / 1000, autorun: false });
-      const waits = jest.spyOn(worker.backend, 'waitForJob');
+      const waits = vi.spyOn(worker.backend, 'waitForJob');
       const running = worker.run();
       await until(() => waits.mock.calls.length > 0);
       await worker.pause(true);
@@ -125,8 +125,8 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
   it('it pauses after a failure in delay(), which closing cuts short', () =>
     onPostgres(async ({ work }) => {
       const worker = work(idle, { runRetryDelay: FOR_EVER_MS, autorun: false });
-      jest.spyOn(worker.backend, 'moveToActive').mockRejectedValue(new ConnectionClosedError('away'));
-      const delays = jest.spyOn(worker, 'delay');
+      vi.spyOn(worker.backend, 'moveToActive').mockRejectedValue(new ConnectionClosedError('away'));
+      const delays = vi.spyOn(worker, 'delay');
       const running = worker.run();
       await until(() => delays.mock.calls.length > 0);
       await worker.closeWithin(FOR_EVER_MS);
@@ -137,9 +137,9 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
   it('it looks for stalled jobs through checkConnectionError(), which then sets no timer of its own', () =>
     onPostgres(async ({ work }) => {
       const worker = work(idle, { stalledInterval: 7, drainDelay: FOR_EVER_MS / 1000, autorun: false });
-      const checks = jest.spyOn(worker.backend, 'moveStalledJobsToWait');
+      const checks = vi.spyOn(worker.backend, 'moveStalledJobsToWait');
       checks.mockRejectedValue(new ConnectionClosedError('away'));
-      const timers = jest.spyOn(globalThis, 'setTimeout');
+      const timers = vi.spyOn(globalThis, 'setTimeout');
       void worker.run();
       await until(() => checks.mock.calls.length > 1);
       expect(timers.mock.calls.map(([, ms]) => ms)).not.toContain(5000);
@@ -161,7 +161,7 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
 skipUnless(hasRedis, describe)("what is assumed of BullMQ's connections to Redis", () => {
   it('a worker makes a shared and a blocking one of the class that it is given, and closes both', () =>
     onRedis(async ({ work }) => {
-      const closes = jest.spyOn(WatchedConnection.prototype, 'close');
+      const closes = vi.spyOn(WatchedConnection.prototype, 'close');
       const worker = work(idle);
       await once(worker, 'drained');
       await worker.closeWithin(FOR_EVER_MS);
