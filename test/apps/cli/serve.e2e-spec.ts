@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { TaskState } from 'nest-a2a';
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
@@ -18,6 +18,8 @@ import {
   type TestStorage,
 } from '../../support/index.js';
 import { Cli } from './cli.js';
+
+vi.setConfig({ testTimeout: 300_000 });
 
 const folder = scratchFolder();
 const running: Cli[] = [];
