@@ -1,6 +1,6 @@
 import * as sdk from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, type AgentCard } from 'nest-a2a';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';

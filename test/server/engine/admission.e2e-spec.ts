@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { A2aService, TaskState } from 'nest-a2a';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';

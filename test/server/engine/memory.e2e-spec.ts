@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { TaskState, textOf, type ListTasksResponse } from 'nest-a2a';
 import { map, range } from 'rxjs';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';

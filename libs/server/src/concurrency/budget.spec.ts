@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { setImmediate as settled } from 'node:timers/promises';
 import { Budget } from './budget.js';

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { PIECE_BYTES } from '../stalls.js';
 import { jsonInPieces } from './pieces.js';
 

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { Overload } from './overload.js';
 
 const BEHIND = { size: 500, ageMs: 500 };

@@ -22,10 +22,10 @@ function pageOf(firstSeq: number, lastSeq: number, taskSeq: number, more?: Parti
 
 function following(seq: number, lastSeq: number, budget = new Budget(100 * MiB, 100 * MiB)) {
   const log = { lastSeq };
-  const page = jest.fn<LogReader['page']>(async (_key, after) =>
+  const page = vi.fn<LogReader['page']>(async (_key, after) =>
     pageOf(after + 1, Math.min(after + PAGE, log.lastSeq), log.lastSeq),
   );
-  const onClose = jest.fn<(closed: Follower) => void>();
+  const onClose = vi.fn<(closed: Follower) => void>();
   return {
     follower: new Follower('key', seq, budget.open('alice'), { page } as unknown as LogReader, onClose),
     log,
