@@ -4,14 +4,14 @@ import type { Skill } from '../../skills/skill.js';
 import { Queues } from '../../storage/queues/queues.js';
 import { TaskLines, type SkillName } from '../../storage/queues/task-lines.js';
 import { EngineSettings } from '../engine.settings.js';
-import { Dispatcher } from './dispatcher.js';
+import { SlotScheduler } from './slot-scheduler.js';
 import { Lane } from './lane.js';
 import { TaskStarter } from './task.starter.js';
 
 /** Runs durable tasks. Each skill has a queue of its own, so a worker takes only the skills that it has. */
 @Injectable()
 export class TaskWorker {
-  private readonly dispatcher: Dispatcher;
+  private readonly scheduler: SlotScheduler;
   private readonly lanes: Lane[] = [];
   private phase: 'new' | 'started' | 'stopping' = 'new';
 
@@ -22,7 +22,7 @@ export class TaskWorker {
     private readonly lines: TaskLines,
     private readonly starter: TaskStarter,
   ) {
-    this.dispatcher = new Dispatcher(this.lanes, settings.workerConcurrency, lines, starter);
+    this.scheduler = new SlotScheduler(this.lanes, settings.workerConcurrency, lines, starter);
   }
 
   get isRunning(): boolean {
@@ -50,7 +50,7 @@ export class TaskWorker {
 
   private addLane(skill: Skill): void {
     this.lanes.push(
-      new Lane(skill, this.queues, { onDue: (job) => this.lines.join(job), onChange: () => this.dispatcher.wake() }),
+      new Lane(skill, this.queues, { onDue: (job) => this.lines.join(job), onChange: () => this.scheduler.wake() }),
     );
   }
 }

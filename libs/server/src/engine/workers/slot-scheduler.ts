@@ -33,7 +33,7 @@ interface Contender {
 }
 
 /** Gives out a worker's slots: by the skills' priority, and then round the callers who have work. */
-export class Dispatcher {
+export class SlotScheduler {
   private readonly logger = new Logger('A2aWorker');
   private readonly rounds = new Batcher<void, void>({ run: () => this.round().then(() => []) });
   /** For skills that compete with each other, by their priority. */
