@@ -1,5 +1,5 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import type { TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
 import { JobReplacer } from '../../../libs/server/src/engine/recovery/job.replacer.js';

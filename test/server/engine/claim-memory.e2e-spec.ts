@@ -1,5 +1,5 @@
 import { TaskState, textOf } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { A2aService, type TaskContext } from 'nest-a2a';
 import { once } from 'node:events';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';

@@ -1,5 +1,5 @@
 import { TaskState } from '@a2a/protocol';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { A2aService, type SkillOptions, type TaskContext } from 'nest-a2a';
 import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
 import { skill, type TestApp } from '../../support/app.js';

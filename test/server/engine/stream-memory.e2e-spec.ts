@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { A2aService, TaskState, type StreamResponse } from 'nest-a2a';
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';

@@ -1,5 +1,5 @@
 import { TaskFold } from '@a2a/protocol';
-import { describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, vi } from 'vitest';
 import { TaskState, type StreamResponse, type Task } from 'nest-a2a';
 import { TurnReader } from '../../../libs/server/src/storage/tasks/turn.reader.js';
 import { logs, skill, type TestApp } from '../../support/app.js';
@@ -168,7 +168,7 @@ skipUnless(hasPostgres, describe)('after a failover that lost the last commits',
     const { id } = await agent.rpc.send('ask');
     const failOver = await standbyOf(replicas.database);
     const [turns, hasRead] = [agent.app.get(TurnReader), gate()];
-    jest.spyOn(turns, 'first').mockImplementationOnce(async (task, hold) => {
+    vi.spyOn(turns, 'first').mockImplementationOnce(async (task, hold) => {
       await failOver();
       return turns.first(task, hold).finally(hasRead.open);
     });

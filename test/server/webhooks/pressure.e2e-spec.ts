@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { A2aService, TaskState } from 'nest-a2a';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';
 import { withReplicas, type Replicas } from '../../support/fleet/backends.js';

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { A2aService } from 'nest-a2a';
 import { withReplicas } from '../../support/fleet/backends.js';
 import { hasPostgres, RecordingWebhook, skipUnless, until } from '../../support/index.js';

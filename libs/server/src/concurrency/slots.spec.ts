@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { setImmediate as settled } from 'node:timers/promises';
 import { Slots } from './slots.js';
 

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { MAX_TAKEOVERS } from '../runs/task-recovery.js';
 import { Quarantine } from './quarantine.js';

@@ -111,7 +111,7 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
   it('it remembers in `drained` that it found no job, so one that is resumed looks before it waits', () =>
     onPostgres(async ({ backend, queue, work }) => {
       const worker = work(idle, { drainDelay: FOR_EVER_MS / 1000, autorun: false });
-      const waits = jest.spyOn(worker.backend, 'waitForJob');
+      const waits = vi.spyOn(worker.backend, 'waitForJob');
       const running = worker.run();
       await until(() => waits.mock.calls.length > 0);
       await worker.pause(true);
