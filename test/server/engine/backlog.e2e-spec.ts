@@ -31,12 +31,13 @@ skipUnless(hasPostgres, describe)('a backlog', () => {
       const agent = await start({ providers, options: api });
       const queue = queueOf(agent);
       const tasks = await Promise.all(Array.from({ length: 10 }, (_, n) => agent.rpc.start(`${n}`)));
-      await until(async () => (await queue.getWaitingCount()) === 10);
+      await until(async () => (await Promise.all(tasks.map(({ id }) => queue.getJob(`${id}_1`)))).every(Boolean));
+      const jobs = await queue.getWaitingCount();
       await database.query(AN_HOUR_PASSES);
       const versions = () => database.query('SELECT xmin::text, xmax::text FROM a2a.task ORDER BY key');
       const before = await versions();
       await sweep(agent, 15);
-      expect(await queue.getWaitingCount()).toBe(10);
+      expect(await queue.getWaitingCount()).toBe(jobs);
 
       await queue.drain();
       await sweep(agent);

@@ -167,7 +167,7 @@ describe.each(SETUPS)('durable skills on %s', (where) => {
     const counted = script(() => (runs++, 'done'));
     const queue = queueOf('rationed');
     await Promise.all(Array.from({ length: 6 }, () => agent.rpc.start(counted, { skill: 'rationed' })));
-    await until(async () => runs >= 2 && (await queue.getRateLimitTtl(2)) > 0 && (await queue.getWaitingCount()) === 4);
+    await until(async () => runs >= 2 && (await queue.getRateLimitTtl(2)) > 0 && (await queue.getWaitingCount()) >= 4);
     expect(runs).toBe(2);
   });
 

@@ -1,7 +1,9 @@
 import { TaskState } from '@a2a/protocol';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { A2aService, type SkillOptions, type TaskContext } from 'nest-a2a';
 import { Queues } from '../../../libs/server/src/storage/queues/queues.js';
+import { TaskLines } from '../../../libs/server/src/storage/queues/task-lines.js';
 import { skill, type TestApp } from '../../support/app.js';
 import { gate, hasPostgres, skipUnless, until } from '../../support/index.js';
 import { BACKENDS, withReplicas } from '../../support/fleet/backends.js';
@@ -63,7 +65,7 @@ skipUnless(hasPostgres, describe)('free slots', () => {
       await queue(two, 'work', 'b0');
       await pass(2);
       expect(begun.slice(4)).toEqual(['b0', 'a4']);
-      await until(async () => (await queueOf(one, 'work').getWaitingCount()) === 15);
+      await until(async () => (await queueOf(one, 'work').getWaitingCount()) >= 15);
     }),
   );
 
@@ -97,6 +99,19 @@ skipUnless(hasPostgres, describe)('free slots', () => {
       await queueOf(agent, 'paused').resume();
       await pass(1);
       expect(begun).toEqual(['h', 'o', 'p']);
+    }),
+  );
+
+  it.concurrent('are given out under a rate limit however long the search for tasks takes', () =>
+    withReplicas('postgres', async ({ start }) => {
+      const { begun, providers } = turnstile({ work: { rateLimit: { max: 2, perMs: 3_600_000 } } });
+      const agent = await start({ providers });
+      const lines = agent.app.get(TaskLines);
+      const fronts = lines.fronts.bind(lines);
+      lines.fronts = (...args) => sleep(700).then(() => fronts(...args));
+      await queue(agent, 'work', 'a1 a2 a3');
+      await until(() => begun.length === 2);
+      expect(begun).toEqual(['a1', 'a2']);
     }),
   );
 

@@ -18,7 +18,8 @@ type Taker = (job?: HeldJob) => void;
 export interface SupplyListener {
   /** For a job whose task has yet to join its line. */
   onDue(job: TaskJob): Promise<void>;
-  onChange(): void;
+  /** Resolves once the worker has looked for tasks. */
+  onChange(): Promise<void>;
 }
 
 /**
@@ -28,7 +29,7 @@ export interface SupplyListener {
 export class JobSupply {
   isStandingBy = false;
   private readonly worker: Worker;
-  private readonly held = new Map<HeldJob, NodeJS.Timeout>();
+  private readonly held = new Map<HeldJob, NodeJS.Timeout | undefined>();
   private readonly takers = new Map<Taker, NodeJS.Timeout>();
   /** Jobs that have left the queue and are not held yet. */
   private arriving = 0;
@@ -79,8 +80,11 @@ export class JobSupply {
       this.standBy(true);
       remove(this.held, job).end(false);
     };
-    this.held.set(job, setTimeout(giveBack, HOLD_MS));
-    this.listener.onChange();
+    this.held.set(job, undefined);
+    // Not while a slow search is under way, since a rate limit would count the job although it began nothing.
+    void this.listener.onChange().then(() => {
+      if (this.held.has(job) && !this.held.get(job)) this.held.set(job, setTimeout(giveBack, HOLD_MS));
+    });
   }
 
   /** The jobs that are held now. */
@@ -97,7 +101,7 @@ export class JobSupply {
     if (isStandingBy === this.isStandingBy) return;
     this.isStandingBy = isStandingBy;
     this.adjust();
-    this.listener.onChange();
+    void this.listener.onChange();
   }
 
   stop(): void {
@@ -129,7 +133,7 @@ export class JobSupply {
   }
 }
 
-function remove<Entry>(entries: Map<Entry, NodeJS.Timeout>, entry: Entry): Entry {
+function remove<Entry>(entries: Map<Entry, NodeJS.Timeout | undefined>, entry: Entry): Entry {
   clearTimeout(entries.get(entry));
   entries.delete(entry);
   return entry;

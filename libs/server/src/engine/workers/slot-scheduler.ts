@@ -40,7 +40,7 @@ export class SlotScheduler {
   private readonly rotations = new Map<number, Rotation>();
   private readonly quarantine = new Quarantine();
   private readonly starts: Promise<void>[] = [];
-  private isWoken = false;
+  private nextRound?: Promise<void>;
   private retry?: NodeJS.Timeout;
 
   constructor(
@@ -52,13 +52,17 @@ export class SlotScheduler {
     starter.changes.subscribe(() => this.wake());
   }
 
-  wake(): void {
-    if (!this.isWoken) void this.rounds.add();
-    this.isWoken = true;
+  /** Resolves when a round has taken account of how things stand now. */
+  look(): Promise<void> {
+    return (this.nextRound ??= this.rounds.add());
+  }
+
+  private wake(): void {
+    void this.look();
   }
 
   private async round(): Promise<void> {
-    this.isWoken = false;
+    this.nextRound = undefined;
     // A slot that comes free meanwhile may be due to somebody whom this search does not reach.
     let slots = this.free;
     if (slots === 0) return;

@@ -50,7 +50,7 @@ export class TaskWorker {
 
   private addLane(skill: Skill): void {
     this.lanes.push(
-      new Lane(skill, this.queues, { onDue: (job) => this.lines.join(job), onChange: () => this.scheduler.wake() }),
+      new Lane(skill, this.queues, { onDue: (job) => this.lines.join(job), onChange: () => this.scheduler.look() }),
     );
   }
 }
