@@ -5,7 +5,9 @@ import { runTrial, type TrialOptions } from './trial.js';
 
 vi.setConfig({ testTimeout: 400_000, hookTimeout: 400_000 });
 
-const BRIEF_FAULTS = FAULT_NAMES.filter((name) => !name.endsWith('-long'));
+const BRIEF_FAULTS = FAULT_NAMES.filter((name) => !name.endsWith('-long') && name !== 'fail-over');
+/** Past the sizes at which the agent reads, stores and writes in other ways, and still cheap. */
+const BURDENS = { sizes: [20_000, 70_000, 300_000], slowPercent: 0 };
 
 const trial = (options: Partial<TrialOptions>) =>
   runTrial({
@@ -23,10 +25,11 @@ skipUnless(canStartPostgres && canStartRedis, describe)('a short fault trial', (
   it.concurrent.each(['postgres', 'redis'] as const)(
     'finds every guarantee kept with queues on %s',
     async (backend) => {
-      const { violations, counts } = await trial({ backend });
+      const { violations, counts } = await trial({ backend, burdens: BURDENS });
       expect(violations).toEqual([]);
       expect(Object.keys(counts)).toEqual(expect.arrayContaining(['completed', 'canceled']));
       expect(counts.notifications).toBeGreaterThan(0);
+      expect(counts.large).toBeGreaterThan(0);
     },
   );
 

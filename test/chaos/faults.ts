@@ -31,18 +31,23 @@ export const FAULTS = {
     await Promise.all([briefly(random), postgres.crash()]);
     await postgres.start();
   },
+  /** Needs `stage.standby` to have been started. */
+  async 'fail-over'(stage, random) {
+    await Promise.all([briefly(random), stage.standby.stop()]);
+    await stage.failOver();
+  },
   async 'cut-database'(stage, random) {
     for (const pauseMs of [1, 2, 3].map(() => random.between(50, 500))) {
-      stage.network('cut');
+      await stage.network('cut');
       await sleep(pauseMs);
     }
   },
   async 'stall-database'(stage, random) {
     const endsInCut = random.percent(50);
-    stage.network('stall');
+    await stage.network('stall');
     await briefly(random);
-    if (endsInCut) stage.network('cut');
-    stage.network('resume');
+    if (endsInCut) await stage.network('cut');
+    await stage.network('resume');
   },
 
   async 'empty-queues'(stage) {

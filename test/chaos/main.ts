@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, program } from 'commander';
 import { randomInt } from 'node:crypto';
+import { MIB } from './evidence.js';
 import { FAULT_NAMES, type FaultName } from './faults.js';
 import { SABOTAGE, type SabotageName } from './sabotage.js';
 import type { Backend } from './stage.js';
@@ -7,6 +8,7 @@ import { checkTakeoverTimes } from './takeover-times.js';
 import { runTrial } from './trial.js';
 
 const TASKS_PER_FAULT = 250;
+const BURDENS = { sizes: [0.1, 0.3, 0.5, 1, 2, 8, 15].map((size) => size * MIB), slowPercent: 10 };
 const SHOWN_PER_RULE = 5;
 
 interface Arguments {
@@ -34,7 +36,7 @@ const given = program
   .addOption(
     new Option('--faults <names...>', 'the faults to draw from').choices(FAULT_NAMES).default(FAULT_NAMES, 'all'),
   )
-  .option('--minutes <count>', 'the time limit for each backend', count, 20)
+  .option('--minutes <count>', 'the time limit for each backend', count, 60)
   .option('--patience <seconds>', 'how long one task may take', count, 180)
   .addOption(new Option('--break <part>', 'runs a broken copy of the build').choices(Object.keys(SABOTAGE)))
   .parse()
@@ -55,6 +57,7 @@ for (const backend of given.backend) {
     ...given,
     backend,
     rounds: Math.ceil(given.tasks / TASKS_PER_FAULT),
+    burdens: BURDENS,
     patienceMs: given.patience * 1000,
     signal: stop.signal,
     sabotage: given.break,

@@ -5,5 +5,8 @@ export type ProxyCommand = 'cut' | 'stall' | 'resume';
 
 // In a thread of its own, or every query would wait for the callers' event loop.
 const proxy = await TcpProxy.before(workerData as string);
-parentPort!.on('message', (command: ProxyCommand) => proxy[command]());
+parentPort!.on('message', (command: ProxyCommand) => {
+  proxy[command]();
+  parentPort!.postMessage('done');
+});
 parentPort!.postMessage(proxy.url);

@@ -15,6 +15,16 @@ export const SABOTAGE = {
     ['engine/runs/task-run.js', 'stop(kind) {', 'stop(kind) { return;'],
   ],
   sweep: [['engine/recovery/task.sweeper.js', 'async sweep() {', 'async sweep() { return;']],
+  failover: [
+    ['engine/streams/follower.js', 'const isRewound = this.isRewound(page);', 'const isRewound = false;'],
+    [
+      'engine/streams/task-stream.js',
+      'snapshot && snapshot.seq >= follower.seq)',
+      'snapshot && snapshot.seq < follower.seq) return this.read(); if (snapshot)',
+    ],
+    // Every era is then the first, so webhooks go on from their cursors.
+    ['storage/liveness/membership.sql.js', 'a2a.era (id) VALUES ($10)', 'a2a.era (id) VALUES (left($10, 0))'],
+  ],
 } satisfies Record<string, [file: string, sound: string, broken: string][]>;
 
 export type SabotageName = keyof typeof SABOTAGE;

@@ -12,11 +12,16 @@ import {
   RedisServer,
   removeFolder,
   scratchFolder,
+  until,
   type Environment,
   type TestDatabase,
 } from '../support/index.js';
-import { CALLERS, type Evidence, type Notice, type StepNote } from './evidence.js';
+import { shortened } from './bulk.js';
+import { CALLERS, CONTAINER, type Evidence, type Notice, type StepNote } from './evidence.js';
+import { Losses } from './losses.js';
+import { MemoryWatch } from './memory-watch.js';
 import type { ProxyCommand } from './proxy.thread.js';
+import { Standby } from './standby.js';
 
 export type Backend = 'postgres' | 'redis';
 export type Role = 'api' | 'worker';
@@ -36,15 +41,22 @@ const WITNESS = `
     WHEN (OLD.state ~ '_(COMPLETED|FAILED|CANCELED|REJECTED)$' AND (NEW.state <> OLD.state OR NEW.seq <> OLD.seq))
     EXECUTE FUNCTION note_change()`;
 
+const END_OTHER_SESSIONS = `
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`;
+
 /** The servers and processes of one trial, all on loopback and all its own. */
 export class Stage {
   postgres!: PostgresCluster;
   database!: TestDatabase;
+  standby!: Standby;
   redis?: RedisServer;
   webhook!: RecordingWebhook;
   /** Whether the webhook answers 503. */
   webhookRefuses = false;
   readonly notices: Notice[] = [];
+  readonly losses = new Losses();
+  /** Is called when a failover's losses are known, before any process can meet them. */
+  onFailover?: () => void;
   readonly seats: Seat[] = [];
   /** The seat that faults strike, where it is not left to chance. */
   target?: Seat;
@@ -52,6 +64,8 @@ export class Stage {
   private proxyUrl = '';
   private readonly programs: Program[] = [];
   private readonly killed = new Set<Program>();
+  private readonly memory = new MemoryWatch();
+  private readonly changedAfterEnd = new Set<string>();
   private readonly folder = scratchFolder();
   private readonly journal = join(this.folder, 'journal');
   private readonly holdFile = join(this.folder, 'hold');
@@ -66,15 +80,18 @@ export class Stage {
     writeFileSync(this.journal, '');
     this.postgres = await PostgresCluster.create();
     this.database = await createDatabase(this.postgres.url);
+    this.standby = new Standby(this.postgres, this.database);
     this.proxy = new Worker(resolve('dist/test/chaos/proxy.thread.js'), { workerData: this.database.url });
     [this.proxyUrl] = (await once(this.proxy, 'message')) as [string];
     if (backend === 'redis') this.redis = await RedisServer.create();
     this.webhook = await RecordingWebhook.start(({ path, headers, body }, response) => {
+      // Its own record would keep every large body.
+      this.webhook.deliveries.length = 0;
       if (this.webhookRefuses) return response.writeHead(503).end();
       this.notices.push({
         address: path.slice(1),
         id: decodeJwt(headers['a2a-notification-signature'] as string).jti!,
-        body,
+        body: shortened(body),
       });
       return response.end();
     });
@@ -88,6 +105,7 @@ export class Stage {
   async replace(seat: Seat, signal: NodeJS.Signals): Promise<void> {
     const { program, role } = seat;
     this.killed.add(program);
+    this.memory.read();
     await program.kill(signal);
     seat.program = await this.spawn(role, { PORT: `${program.port}` });
     await this.ready(seat.program);
@@ -114,8 +132,20 @@ export class Stage {
   }
 
   /** Acts on every connection between the processes and Postgres. */
-  network(command: ProxyCommand): void {
+  async network(command: ProxyCommand): Promise<void> {
     this.proxy!.postMessage(command);
+    await once(this.proxy!, 'message');
+  }
+
+  /** Puts the standby in the primary's place. The processes reach neither while what it lacks is measured. */
+  async failOver(): Promise<void> {
+    await this.network('stall');
+    await until(async () => (await this.database.query(END_OTHER_SESSIONS)).length === 0);
+    await this.readWitness();
+    await this.losses.measure(this.database, () => this.standby.promote());
+    this.onFailover?.();
+    await this.network('cut');
+    await this.network('resume');
   }
 
   async flushRedis(): Promise<void> {
@@ -123,14 +153,17 @@ export class Stage {
     await client.flushall().finally(() => client.disconnect());
   }
 
-  async records(): Promise<Pick<Evidence, 'notices' | 'steps' | 'changedAfterEnd' | 'processErrors'>> {
+  async records(): Promise<Omit<Evidence, 'dealings' | 'listings'>> {
     const lines = readFileSync(this.journal, 'utf8').split('\n').slice(0, -1);
-    const changed = await this.database.query<{ key: string }>('SELECT DISTINCT key FROM changed_after_end');
+    await this.readWitness();
     const exits = this.programs.filter((program) => !program.running && !this.killed.has(program));
     return {
       notices: this.notices,
       steps: lines.map((line) => JSON.parse(line) as StepNote),
-      changedAfterEnd: changed.map(({ key }) => key),
+      changedAfterEnd: [...this.changedAfterEnd],
+      peaks: this.memory.read(),
+      losses: this.losses.ofTasks,
+      lostRuns: this.losses.runs,
       processErrors: [
         ...this.programs.flatMap(({ output }) => output.match(/ERROR .*(\n.*)?/g) ?? []),
         ...exits.map(({ output }) => `A process ended by itself: ${output.slice(-2000)}`),
@@ -139,9 +172,15 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.programs.map((program) => program.kill()));
+    this.memory.stop();
+    await Promise.all([...this.programs.map((program) => program.kill()), this.standby?.stop()]);
     await Promise.all([this.proxy?.terminate(), this.redis?.remove(), this.postgres?.remove(), this.webhook?.close()]);
     removeFolder(this.folder);
+  }
+
+  private async readWitness(): Promise<void> {
+    const rows = await this.database.query<{ key: string }>('SELECT key FROM changed_after_end');
+    for (const { key } of rows) this.changedAfterEnd.add(key);
   }
 
   private async memberPids(condition: string): Promise<number[]> {
@@ -151,6 +190,7 @@ export class Stage {
 
   private async spawn(role: Role, env: Environment = {}): Promise<Program> {
     const program = await Program.spawn(this.script, {
+      NODE_OPTIONS: `--max-old-space-size=${CONTAINER.heapMib}`,
       DATABASE_URL: this.proxyUrl,
       REDIS_URL: this.redis?.url,
       A2A_ROLE: role,
@@ -161,6 +201,7 @@ export class Stage {
       ...env,
     });
     this.programs.push(program);
+    this.memory.add(program);
     return program;
   }
 

@@ -3,10 +3,19 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { gate, removeFolder, scratchFolder, until } from '../support/index.js';
 import { check, type Violation } from './checker.js';
-import { addressOf, CALLERS, hasEnded, type Dealings, type Plan } from './evidence.js';
+import {
+  addressOf,
+  CALLERS,
+  hasEnded,
+  MIB,
+  type Dealings,
+  type Evidence,
+  type Hardships,
+  type Plan,
+} from './evidence.js';
 import { FAULTS, scheduleFaults, type FaultName } from './faults.js';
 import { Line } from './line.js';
-import { planTasks } from './plans.js';
+import { burdened, planTasks, type Burdens } from './plans.js';
 import { Random } from './random.js';
 import { copyBroken, type SabotageName } from './sabotage.js';
 import { Session } from './session.js';
@@ -25,6 +34,8 @@ export interface TrialOptions {
   /** One fault strikes in each round, while that round's share of the tasks is being sent. */
   rounds: number;
   faults: FaultName[];
+  /** Without them, every task is small and quick. */
+  burdens?: Burdens;
   /** How long a caller waits for its task, and then the trial for the webhooks. */
   patienceMs: number;
   /** Ends the trial early. Whatever is unfinished by then counts against it. */
@@ -59,11 +70,7 @@ export async function runTrial(options: TrialOptions): Promise<Verdict> {
     const violations = check(evidence);
     if (dealings.length < options.tasks)
       violations.push({ rule: 'every task ends', detail: 'The trial was cut short' });
-    const seen = {
-      steps: evidence.steps.filter(({ what }) => what === 'began').length,
-      notifications: stage.notices.length,
-    };
-    return { violations, counts: { ...(await countsOf(stage)), ...seen } };
+    return { violations, counts: { ...(await countsOf(stage)), ...seenIn(evidence) } };
   } finally {
     await stage.close();
     removeFolder(folder);
@@ -71,41 +78,41 @@ export async function runTrial(options: TrialOptions): Promise<Verdict> {
 }
 
 async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
-  const { seed, tasks, rounds, patienceMs, signal, held } = options;
-  const plans = planTasks(tasks, new Random(`${seed} tasks`));
+  const { seed, tasks, rounds, burdens, patienceMs, signal, held } = options;
+  const light = planTasks(tasks, new Random(`${seed} tasks`));
+  const plans = burdens ? burdened(light, burdens, new Random(`${seed} burdens`)) : light;
   const random = new Random(`${seed} faults`);
   const faults = options.faults.filter((name) => stage.redis || name !== 'crash-redis');
   const dealings: Dealings[] = [];
-  const open = new Set<Promise<unknown>>();
+  const open = new Map<Session, Promise<unknown>>();
   const released = gate();
   setMaxListeners(0, signal);
   if (held) stage.hold();
   else released.open();
+  stage.onFailover = () => open.forEach((_, session) => session.noteFailover());
 
   const sendUpTo = async (share: number): Promise<void> => {
     while (dealings.length < Math.round((tasks * share) / rounds) && !signal.aborted) {
-      if (open.size >= OPEN_TASKS) await Promise.race(open);
-      else begin(plans[dealings.length]);
+      if (open.size >= OPEN_TASKS) await Promise.race(open.values());
+      else dealings.push(begin(plans[dealings.length]));
     }
   };
-  const begin = (plan: Plan): void => {
+  const begin = (plan: Plan, isSequel?: boolean): Dealings => {
     const giveUp = new AbortController();
-    const [session, stop] = [
-      new Session(plan, stage.apis, stage.webhook.url, giveUp.signal),
-      (): void => giveUp.abort(),
-    ];
+    const [session, stop] = [new Session(plan, stage, giveUp.signal, isSequel), (): void => giveUp.abort()];
     const timer = released.opened.then(() => setTimeout(stop, patienceMs));
     signal.addEventListener('abort', stop);
     const running: Promise<unknown> = session.run().then(() => {
       void timer.then(clearTimeout);
       signal.removeEventListener('abort', stop);
-      open.delete(running);
+      open.delete(session);
     });
-    open.add(running);
-    dealings.push(session.dealings);
+    open.set(session, running);
+    return session.dealings;
   };
 
   for (const [round, name] of scheduleFaults(faults, rounds, random).entries()) {
+    if (name === 'fail-over') await stage.standby.start();
     await sendUpTo(round + 0.6);
     if (signal.aborted) break;
     await (held ? targetHeldWorker(stage, dealings) : tasksAreRunning(stage));
@@ -117,7 +124,14 @@ async function play(stage: Stage, options: TrialOptions): Promise<Dealings[]> {
     stage.release();
     released.open();
   }
-  await Promise.all(open);
+  await Promise.all(open.values());
+  for (const first of dealings.filter(({ id, refusals }) =>
+    id ? stage.losses.ofTasks.has(id) : refusals.length > 0,
+  )) {
+    if (open.size >= OPEN_TASKS) await Promise.race(open.values());
+    if (!signal.aborted) first.sequel = begin({ ...first.plan, cancelAfterMs: undefined, snoop: undefined }, true);
+  }
+  await Promise.all(open.values());
   return dealings;
 }
 
@@ -135,7 +149,10 @@ async function targetHeldWorker(stage: Stage, dealings: Dealings[]): Promise<voi
   stage.target = await until(async () => (await stage.busyWorkers())[0], HELD_WAIT_MS);
 }
 
-function webhooksAreTold({ notices }: Stage, dealings: Dealings[]): boolean {
+async function webhooksAreTold({ notices, losses, database }: Stage, dealings: Dealings[]): Promise<boolean> {
+  // An ending that a receiver has may be one that a failover took back.
+  if (losses.ofTasks.size > 0 && (await database.query('SELECT FROM a2a.webhook WHERE NOT finished')).length > 0)
+    return false;
   const endings = notices.filter(({ body }) => {
     const { task, statusUpdate } = JSON.parse(body) as StreamResponse;
     return hasEnded((task ?? statusUpdate)?.status.state);
@@ -159,6 +176,21 @@ async function listAll({ apis }: Stage, caller: string): Promise<Task[]> {
     pageToken = page.nextPageToken;
   } while (pageToken);
   return tasks;
+}
+
+function seenIn({ dealings, steps, notices, losses, peaks }: Evidence): Record<string, number> {
+  const total = (name: keyof Hardships): number => dealings.reduce((sum, { hardships }) => sum + hardships[name], 0);
+  return {
+    steps: steps.filter(({ what }) => what === 'began').length,
+    notifications: notices.length,
+    large: dealings.filter(({ plan }) => plan.bulkBytes).length,
+    'answers of 503': total('busy'),
+    stalls: total('stalls'),
+    'cut off': total('cutOffs'),
+    'set back by failovers': losses.size,
+    'told so': dealings.filter(({ refusals }) => refusals.length > 0).length,
+    'MiB at most in a process': Math.round(Math.max(...peaks) / MIB),
+  };
 }
 
 async function countsOf({ database }: Stage): Promise<Record<string, number>> {

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { A2aHealthController, A2aModule, optionsFromEnvironment } from 'nest-a2a';
+import { STALL_MS } from '../evidence.js';
 import { TrialSkills } from './trial.skills.js';
 
 const { auth, ...options } = optionsFromEnvironment();
@@ -11,6 +12,9 @@ const { auth, ...options } = optionsFromEnvironment();
       agent: { name: 'Trial', description: 'The agent of the fault trial' },
       auth: auth!,
       ...options,
+      limits: { stallMs: STALL_MS },
+      // Callers tell a quiet stream from a frozen process by these.
+      keepAliveMs: 2000,
     }),
   ],
   controllers: [A2aHealthController],

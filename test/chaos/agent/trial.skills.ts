@@ -22,7 +22,7 @@ export class TrialSkills {
       const { chunk, run } = await task.step(step, async () => {
         const run = randomUUID();
         note({ task: task.id, step, run, what: 'began' });
-        return { chunk: await work(), run };
+        return { run, chunk: await work() };
       });
       note({ task: task.id, step, run, what: 'stored' });
       return chunk;
@@ -35,10 +35,11 @@ export class TrialSkills {
     task: TaskContext,
     perform: (name: string, work: () => Promise<string>) => Promise<string>,
   ): AsyncGenerator<string, TurnEnding | undefined> {
-    const { turns, chunks, pauseMs } = JSON.parse(text) as Work;
+    const [work, ...bulk] = text.split('\n');
+    const { turns, chunks, pauseMs } = JSON.parse(work) as Work;
     while (existsSync(process.env.HOLD!)) await sleep(20);
     for (let index = 0; index < chunks; index++) {
-      const chunk = `<${task.caller.id} ${task.answer?.text ?? 'start'} ${index}>`;
+      const chunk = `<${task.caller.id} ${task.answer?.text ?? 'start'} ${index}>${(task.turn === 1 && bulk[index]) || ''}`;
       yield await perform(`${task.turn}.${index}`, () => sleep(pauseMs, chunk));
     }
     return task.turn < turns ? task.inputRequired(`Question ${task.turn}`) : undefined;
