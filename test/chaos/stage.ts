@@ -166,7 +166,7 @@ export class Stage {
       lostRuns: this.losses.runs,
       processErrors: [
         ...this.programs.flatMap(({ output }) => output.match(/ERROR .*(\n.*)?/g) ?? []),
-        ...exits.map(({ output }) => `A process ended by itself: ${output.slice(-2000)}`),
+        ...(await Promise.all(exits.map(describeExit))),
       ],
     };
   }
@@ -208,4 +208,9 @@ export class Stage {
   private ready(program: Program): Promise<void> {
     return program.ready(() => program.isReady(), 120_000);
   }
+}
+
+async function describeExit({ exited, output }: Program): Promise<string> {
+  const { code, signal } = await exited;
+  return `A process ended by itself, with ${signal ?? `code ${code}`}: ${output.slice(-2000)}`;
 }
