@@ -9,7 +9,7 @@ import { connect } from 'node:net';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';
 import { skill, type TestApp } from '../../support/app.js';
 import { LOOPBACK, message, outputOf, until } from '../../support/index.js';
-import { startAgents } from './fixtures.js';
+import { holdOf, startAgents } from './fixtures.js';
 import { Socket, WAY_NAMES, WAYS } from './ways/index.js';
 
 const MIB = 2 ** 20;
@@ -26,8 +26,12 @@ async function start(limits: object, setup: Parameters<typeof startAgents>[0] = 
 }
 
 /** Sends a request's head and some bytes. */
-function post(token: string, length: number, bytes: string) {
-  const socket = connect(Number(new URL(app.url).port), LOOPBACK).on('error', () => {});
+function post(
+  token: string,
+  length: number,
+  bytes: string,
+  socket = connect(Number(new URL(app.url).port), LOOPBACK).on('error', () => {}),
+) {
   const headers = [
     'host: localhost',
     'content-type: application/json',
@@ -107,10 +111,35 @@ describe('with a budget that is smaller than its messages', () => {
     call.destroy();
   });
 
+  it('a request that is dropped behind another on its connection gives its memory back', async () => {
+    const [first, second] = [
+      envelope('SendMessage', message('dropped', { skill: 'hold' })),
+      envelope('SendMessage', message('x'.repeat(100_000))),
+    ];
+    const socket = post('alice', second.length, second, post('alice', first.length, first));
+    await until(() => budget.used > 400_000);
+    socket.destroy();
+    holdOf('dropped').open();
+    expect(await until(() => budget.used < 100_000)).toBe(true);
+  });
+
   it("a long request is read after all if the app's middleware gives it credentials", async () => {
     const text = 'x'.repeat(50_000);
     expect(outputOf(await app.rpc.with({ cookie: 'bob' }).send(text))).toBe(text);
   });
+});
+
+it('takes no memory on the word of a caller whom only the app can identify', async () => {
+  await start({ memoryBytes: 64 * MIB }, { options: { auth: () => ({ id: 'alice' }) } });
+  const strangers = [1, 2, 3].map(() => post('nobody', 15 * MIB, '{'));
+  try {
+    await until(() => budget.used > 200_000);
+    expect(budget.used).toBeLessThan(MIB);
+    expect(outputOf(await app.rpc.send('x'.repeat(MIB)))).toHaveLength(MIB);
+  } finally {
+    for (const socket of strangers) socket.destroy();
+    await app.close();
+  }
 });
 
 describe('a caller who stalls', () => {

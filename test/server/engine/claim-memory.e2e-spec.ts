@@ -30,7 +30,7 @@ skipUnless(hasPostgres, describe)('a worker', () => {
       const tasks = [];
       for (const letter of 'abcdef') tasks.push(await as(agent, 'ada').send(letter.repeat(MIB), { wait: false }));
 
-      const worker = await start({ providers, options: { limits: { memoryBytes: 8 * MIB } } });
+      const worker = await start({ providers, options: { limits: { memoryBytes: 16 * MIB } } });
       await until(() => begun.length >= 2);
       expect(outputOf(await as(agent, 'bob').send('small'))).toBe('done');
       const claimed = await database.query('SELECT FROM a2a.task WHERE process_id IS NOT NULL');

@@ -1,12 +1,13 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { TaskState, textOf, type ListTasksResponse } from 'nest-a2a';
+import { A2aService, SkillError, TaskState, textOf, type ListTasksResponse } from 'nest-a2a';
 import { map, range } from 'rxjs';
 import { MemoryBudget } from '../../../libs/server/src/storage/memory/memory-budget.js';
 import { logs, skill, startApp, type TestApp } from '../../support/app.js';
 import { eventsOf, gate, outputOf, until } from '../../support/index.js';
 
 const MIB = 2 ** 20;
-const emitted = gate();
+const [emitted, goOn] = [gate(), gate()];
+let a2a: A2aService;
 const providers = [
   skill('ask', (_text, task) => task.inputRequired('And?'), { default: true }),
   skill('letters', (text) => range(Number(text)).pipe(map((index) => `${index % 10}`))),
@@ -14,6 +15,17 @@ const providers = [
   skill('large', async function* (letter) {
     for (let i = 0; i < 10; i++) yield letter.repeat(100_000);
   }),
+  skill('lasting', async function* (ending) {
+    for (let i = 0; i < 10; i++) yield `${i}`.repeat(100_000);
+    await goOn.opened;
+    if (ending === 'fails') throw new SkillError('No');
+  }),
+  skill('length', (text) => `${text.length}`, { durable: true }),
+  skill(
+    'parent',
+    async (text, task) => outputOf(await task.idle(a2a.as(task.caller).send(text, { skillId: 'length' }))),
+    { durable: true },
+  ),
   skill('unfinished', async (_text, task) => {
     for (let i = 0; i < 3000; i++) await task.emit(`${i} `);
     await task.progress('All out');
@@ -27,6 +39,7 @@ describe('a process with little memory', () => {
   let budget: MemoryBudget;
   beforeAll(async () => {
     agent = await startApp({ providers, options: { singleUser: true, limits: { memoryBytes: MIB } } });
+    a2a = agent.app.get(A2aService);
     // As if its heap were small too.
     budget = Object.assign(agent.app.get(MemoryBudget), { largest: 24 * MIB });
   });
@@ -39,6 +52,30 @@ describe('a process with little memory', () => {
     const tasks = await Promise.all(started.map(({ id }) => agent.rpc.untilState(id, TaskState.Completed)));
     expect(tasks.map((task, index) => outputOf(task) === letters[index].repeat(1e6))).toEqual([true, true, true, true]);
   });
+
+  it('keeps no large output while its run goes on, and ends the task with all of it', async () => {
+    const started = await Promise.all(
+      ['completes', 'fails'].map((text) => agent.rpc.start(text, { skill: 'lasting' })),
+    );
+    const whole = Array.from({ length: 10 }, (_, i) => `${i}`.repeat(100_000)).join('');
+    for (const { id } of started) await until(async () => outputOf(await agent.rpc.get(id)) === whole);
+    await until(() => budget.used < MIB / 4);
+    goOn.open();
+    const ended = [
+      await agent.rpc.untilState(started[0].id, TaskState.Completed),
+      await agent.rpc.untilState(started[1].id, TaskState.Failed),
+    ];
+    expect(ended.map((task) => outputOf(task) === whole)).toEqual([true, true]);
+  });
+
+  it.each(['length', 'parent'])(
+    "runs the durable tasks of blocking sends that fill their caller's share (%s)",
+    async (id) => {
+      const send = () =>
+        until(() => agent.rpc.send('x'.repeat(70_000), { skill: id, configuration: { historyLength: 0 } }));
+      expect((await Promise.all(Array.from({ length: 8 }, send))).map(outputOf)).toEqual(Array(8).fill('70000'));
+    },
+  );
 
   it('joins the chunks of an Observable that runs ahead, and loses none', async () => {
     const events = await eventsOf(agent.rpc.stream('200000', { skill: 'letters' }));

@@ -60,6 +60,11 @@ export class RequestMemory {
     return this.costOf(json.length, countJsonValues(json));
   }
 
+  /** What to reserve for a body of unknown length, of which so much has come. */
+  costAhead(received: number, most = this.settings.limits.bodyBytes): number {
+    return this.costOf(Math.min(received * 4, most));
+  }
+
   /** Brings a hold to what is now known to be the cost, or throws. */
   resize(hold: Hold, cost: number): void {
     if (cost <= hold.bytes) hold.give(hold.bytes - cost);

@@ -66,10 +66,24 @@ describe('a budget', () => {
     ];
     holds[0].release();
     await settled();
-    expect([alice.outcome, bob.outcome, budget.open('carol').tryTake(MIB)]).toEqual(['waits', 'waits', false]);
+    expect([alice.outcome, bob.outcome, budget.open('carol').tryTake(2 * MIB)]).toEqual(['waits', 'waits', false]);
     holds[1].release();
     await settled();
     expect([alice.outcome, bob.outcome]).toEqual(['waits', 'has it']);
+  });
+
+  it('lets a step that fits pass one that waits for the overdraft', async () => {
+    const budget = newBudget();
+    await budget.open('alice').take(200 * MIB);
+    const [huge, large] = [200, 20].map((size) => waiting(budget.open('bob'), size * MIB));
+    await settled();
+    expect([huge.outcome, large.outcome]).toEqual(['waits', 'has it']);
+  });
+
+  it('has room for what an owner is waiting for, when it has none for more of that', () => {
+    const budget = newBudget();
+    fill(budget, 'alice', MIB);
+    expect(budget.open('alice', { isAwaited: true }).tryTake(16 * MIB)).toBe(true);
   });
 
   it('gives a hold that may not overdraw more than all, once little else is held', async () => {

@@ -15,6 +15,8 @@ const SHARE = { large: 2, small: 6, tiny: 12 };
 const TINY_BYTES = 32 * 1024;
 /** What no large step may use. */
 const KEPT_FOR_SMALL = 1 / 32;
+/** A step of more than this lets those who were refused first go first. */
+const TAKES_TURNS_FROM = 1 / 64;
 /** The most that one hold counts for. */
 const MOST_FOR_ONE = 3 / 4;
 
@@ -30,7 +32,6 @@ export class Budget {
   debt = 0;
   private readonly accounts = new Map<string, Account>();
   private readonly waiting = new Set<Account>();
-  private largeWaiters = 0;
   private overdrawn?: Hold;
   private isDue = false;
 
@@ -56,8 +57,13 @@ export class Budget {
   }
 
   /** Whether the owner may begin more work. What it has begun can still go on after this turns false. */
-  hasRoomFor(owner: string): boolean {
-    return leavesRoom(this.accounts.get(owner)?.used ?? 0, this.capacity - this.used, this.capacity, 'large');
+  hasRoomFor(owner: string, { isAwaited = false } = {}): boolean {
+    return leavesRoom(
+      this.accounts.get(owner)?.used ?? 0,
+      this.capacity - this.used,
+      this.capacity,
+      isAwaited ? 'small' : 'large',
+    );
   }
 
   /** Puts a hold under another owner's name, unless that owner has its share. */
@@ -76,7 +82,7 @@ export class Budget {
   /** Grants what the hold lacks, if that takes nothing from those who were waiting first. */
   tryCover(hold: Hold): boolean {
     if (this.isCovered(hold)) return true;
-    return (this.largeWaiters === 0 || this.shortfallOf(hold) <= SMALL_BYTES) && this.grantIfFits(hold);
+    return (this.waiting.size === 0 || !this.takesTurns(hold)) && this.grantIfFits(hold);
   }
 
   /** Is called whenever what a hold needs has changed. */
@@ -94,25 +100,42 @@ export class Budget {
     queueMicrotask(() => this.serve());
   }
 
-  /** Owners who have least go first. While one waits for a large amount, none who has more is given one. */
+  /**
+   * Owners who have least go first. A hold that may overdraw is sure to be served in the end. One that may not would be
+   * overtaken for ever, so while it waits no owner who has more is given much.
+   */
   private serve(): void {
     if (this.overdrawn && this.grantIfFits(this.overdrawn)) this.overdrawn = undefined;
     let blockedAt = Infinity;
     for (const account of [...this.waiting].sort((a, b) => a.used - b.used)) {
       const { used, small, large } = account;
-      this.serveInOrder(small);
-      if (used <= blockedAt && !this.serveInOrder(large)) blockedAt = used;
+      this.serveSmall(small);
+      if (this.serveLarge(large, used > blockedAt)) blockedAt = Math.min(blockedAt, used);
       this.overdrawn ??= this.overdrawFirst(large) ?? this.overdrawFirst(small);
     }
     this.isDue = false;
   }
 
-  private serveInOrder(line: Set<Hold>): boolean {
+  /** There may be thousands, and if one does not fit the rest hardly will. */
+  private serveSmall(line: Set<Hold>): void {
     for (const hold of line) {
-      if (!this.grantIfFits(hold)) return false;
+      if (!this.grantIfFits(hold)) return;
       this.setWaiting(hold, false);
     }
-    return true;
+  }
+
+  /** Returns whether the line is blocked. */
+  private serveLarge(line: Set<Hold>, isBlocked: boolean): boolean {
+    for (const hold of line) {
+      if (isBlocked && this.takesTurns(hold)) continue;
+      if (this.grantIfFits(hold)) this.setWaiting(hold, false);
+      else isBlocked ||= !hold.mayOverdraw && !hold.isAwaited;
+    }
+    return isBlocked;
+  }
+
+  private takesTurns(hold: Hold): boolean {
+    return !hold.isAwaited && this.shortfallOf(hold) > Math.max(SMALL_BYTES, this.capacity * TAKES_TURNS_FROM);
   }
 
   private overdrawFirst(line: Set<Hold>): Hold | undefined {
@@ -138,7 +161,12 @@ export class Budget {
     const free = this.capacity - this.used - shortfall;
     const fits =
       hold.granted + shortfall <= this.capacity * MOST_FOR_ONE &&
-      leavesRoom(forOtherWork, free, this.capacity, stepOf(shortfall));
+      leavesRoom(
+        forOtherWork,
+        free,
+        this.capacity,
+        stepOf(hold.isAwaited ? Math.min(shortfall, SMALL_BYTES) : shortfall),
+      );
     if (fits) this.grant(hold, shortfall);
     return fits;
   }
@@ -154,10 +182,8 @@ export class Budget {
   private setWaiting(hold: Hold, isWaiting: boolean): void {
     const account = this.accountOf(hold);
     const { small, large } = account;
-    this.largeWaiters -= large.size;
     if (isWaiting) (this.shortfallOf(hold) <= SMALL_BYTES ? small : large).add(hold);
     else if (!small.delete(hold)) large.delete(hold);
-    this.largeWaiters += large.size;
     if (small.size + large.size > 0) this.waiting.add(account);
     else this.waiting.delete(account);
     this.forgetIfIdle(hold, account);

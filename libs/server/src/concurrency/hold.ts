@@ -5,6 +5,8 @@ export interface HoldOptions {
   patienceMs?: number;
   /** False for what may be kept while other work runs, since that work may need the overdraft. */
   mayOverdraw?: boolean;
+  /** For work that other work of its owner may be waiting for. It gets the share of small steps, whatever its size. */
+  isAwaited?: boolean;
 }
 
 /** What a hold needs of its budget. */
@@ -46,6 +48,7 @@ export class Hold {
   isWaiting = false;
   patienceMs: number | undefined;
   readonly mayOverdraw: boolean;
+  readonly isAwaited: boolean;
   /** What was added without asking, since it began to wait. */
   private debt = 0;
   private listeners?: Set<() => void>;
@@ -55,10 +58,16 @@ export class Hold {
   constructor(
     private readonly budget: Lender,
     public owner: string,
-    { patienceMs, mayOverdraw = true }: HoldOptions = {},
+    { patienceMs, mayOverdraw = true, isAwaited = false }: HoldOptions = {},
   ) {
     this.patienceMs = patienceMs;
     this.mayOverdraw = mayOverdraw;
+    this.isAwaited = isAwaited;
+  }
+
+  /** That of its budget. */
+  get capacity(): number {
+    return this.budget.capacity;
   }
 
   /** Whether work that goes on adding to it without waiting has to be stopped. */
@@ -69,7 +78,7 @@ export class Hold {
 
   /** A hold of the same owner and patience, for what is given back sooner. */
   another(): Hold {
-    return new Hold(this.budget, this.owner, { patienceMs: this.patienceMs });
+    return new Hold(this.budget, this.owner, { patienceMs: this.patienceMs, isAwaited: this.isAwaited });
   }
 
   /** Takes the bytes only if they can be had now. */

@@ -5,6 +5,8 @@ import type { Caller } from '../options/caller.js';
 import type { NativeExchange } from '../skills/enhancers/skill-request.js';
 import type { TaskHead } from '../storage/tasks/task-record.js';
 
+export type RequestShare = Pick<Hold, 'bytes' | 'during'>;
+
 /** Who asks which agent, whatever the binding. */
 export interface Call {
   agent: Agent;
@@ -13,7 +15,7 @@ export interface Call {
   /** For what is read to answer the call. It is released once the reply has gone out. */
   memory: Hold;
   /** What the request itself takes. A plain skill's run keeps it, since that has the request. */
-  requestMemory?: Hold;
+  requestMemory?: RequestShare;
   /** Set for the app's own calls, whose new tasks wait for room and are not refused. */
   waitsForRoom?: boolean;
   /** What authentication saw, for the skill's guards. */

@@ -14,6 +14,7 @@ import { serializerOptionsOf } from '../skills/serializer-options.js';
 import { MemoryBudget } from '../storage/memory/memory-budget.js';
 import { KeyStore, type RotationOptions } from '../storage/secrets/key.store.js';
 import { WebhookDeliveries, type DeliveryFilter, type WebhookDelivery } from '../webhooks/webhook-deliveries.js';
+import { MessageMemory } from './message-memory.js';
 import { TaskClient, type ClientBackend } from './task-client.js';
 
 export interface TaskClientOptions {
@@ -38,12 +39,14 @@ export class A2aService {
     tasks: TaskService,
     conversations: Conversations,
     budget: MemoryBudget,
+    messages: MessageMemory,
     config: ApplicationConfig,
   ) {
     this.backend = {
       tasks,
       conversations,
       budget,
+      messages,
       limits,
       serializerOptions: () => serializerOptionsOf([], config.getGlobalInterceptors()),
       ready: () => engine.ready(),

@@ -15,7 +15,6 @@ import {
 } from '@a2a/protocol';
 import { randomUUID } from 'node:crypto';
 import { ownerOf } from '../auth/caller.js';
-import { SMALL_BYTES, type Hold } from '../concurrency/hold.js';
 import type { Call } from '../engine/call.js';
 import type { Conversations } from '../engine/conversations.js';
 import type { TaskService } from '../engine/intake/task.service.js';
@@ -24,6 +23,7 @@ import { sentValueOf, type SerializerOptions } from '../skills/values/sent-value
 import { derivedKey } from '../storage/keys.js';
 import { costOfJson } from '../storage/memory/costs.js';
 import type { MemoryBudget } from '../storage/memory/memory-budget.js';
+import type { MessageMemory } from './message-memory.js';
 
 interface MessageOptions {
   /** Sending the same content under the same id again gives the same task. @default a random id */
@@ -66,6 +66,7 @@ export interface ClientBackend {
   tasks: TaskService;
   conversations: Conversations;
   budget: MemoryBudget;
+  messages: MessageMemory;
   limits: RequestLimits & { turnMs: number };
   /** For what the task's history shows of a message. */
   serializerOptions(): SerializerOptions;
@@ -135,46 +136,38 @@ export class TaskClient {
   }
 
   private async sendMessage(content: Content, address: object, options: AnswerOptions): Promise<Task> {
-    const { messageId = randomUUID(), metadata } = options;
+    const { messageId = randomUUID(), metadata, wait = true, turn } = options;
     const shown = this.backend.serializerOptions();
-    const json = JSON.stringify({
+    const message = {
       messageId,
       role: 'ROLE_USER',
       parts: partsOf(content, shown),
       metadata: sentValueOf(metadata, 'The metadata', shown),
       ...address,
+    };
+    const { agent, caller } = this.who;
+    const skill = JSON.stringify([agent.id, metadata?.skillId]);
+    const cost = costOfJson(JSON.stringify(message));
+    return this.backend.messages.spend(ownerOf(caller), skill, cost, async (requestMemory) => {
+      const inputParts = typeof content === 'object' ? partsOf(content, AS_INPUT) : undefined;
+      const request: SendMessageRequest = await this.checked('send', {
+        message: asJson(message),
+        configuration: { returnImmediately: !wait },
+      });
+      const more = { turn, inputParts, requestMemory };
+      return this.calling(async (call) =>
+        asJson(await this.backend.tasks.sendForTask(Object.assign(call, more), request)),
+      );
     });
-    const cost = costOfJson(json);
-    if (cost <= SMALL_BYTES) return this.sendJson(json, content, options);
-    const { budget, limits } = this.backend;
-    return budget.lend(ownerOf(this.who.caller), { patienceMs: limits.turnMs, mayOverdraw: false }, async (hold) => {
-      await hold.take(cost);
-      return this.sendJson(json, content, options, hold);
-    });
-  }
-
-  private async sendJson(
-    json: string,
-    content: Content,
-    { wait = true, turn }: AnswerOptions,
-    requestMemory?: Hold,
-  ): Promise<Task> {
-    const inputParts = typeof content === 'object' ? partsOf(content, AS_INPUT) : undefined;
-    const request: SendMessageRequest = await this.checked('send', {
-      message: JSON.parse(json) as unknown,
-      configuration: { returnImmediately: !wait },
-    });
-    const more = { turn, inputParts, requestMemory };
-    return this.calling(async (call) =>
-      asJson(await this.backend.tasks.sendForTask(Object.assign(call, more), request)),
-    );
   }
 
   /** It waits for room for as long as the plain tasks that have it may run. What it returns is the app's own memory. */
   private calling<T>(work: (call: Call) => Promise<T>): Promise<T> {
     const { agent, caller } = this.who;
-    return this.backend.budget.lend(ownerOf(caller), { patienceMs: this.backend.limits.turnMs }, (memory) =>
-      work({ agent, caller, version: '1.0', memory, waitsForRoom: true }),
+    return this.backend.budget.lend(
+      ownerOf(caller),
+      { patienceMs: this.backend.limits.turnMs, isAwaited: true },
+      (memory) => work({ agent, caller, version: '1.0', memory, waitsForRoom: true }),
     );
   }
 

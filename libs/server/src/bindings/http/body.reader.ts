@@ -6,13 +6,11 @@ import readRawBody from 'raw-body';
 import { ShortOfMemory, type Hold } from '../../concurrency/hold.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { CAPTURED_BODY, type ClaimedBody } from '../platform/claimed-body.js';
-import { RequestMemory, SHORT_BYTES } from '../request-memory.js';
+import { closeWithConnection } from '../platform/pipelined.js';
+import { RequestMemory, SHORT_BYTES, UNIDENTIFIED } from '../request-memory.js';
 import { StallWatch } from '../stalls.js';
 import { UnsupportedBodyType, type Captured } from './request-body.js';
 import { Shedder } from './shedder.js';
-
-/** A body of unknown length is taken to be this large once it is no longer short, and after that as large as the limit. */
-const MIDDLING_BYTES = 2 ** 20;
 
 /** Reads the bodies of the module's routes. A long one is read only for a known caller, and once there is memory for it. */
 @Injectable()
@@ -70,11 +68,14 @@ export class BodyReader {
     length?: number,
   ): Promise<ClaimedBody> {
     const hold = this.memory.open(owner);
+    closeWithConnection(request, response);
     if (response.destroyed) hold.release();
     else response.once('close', () => hold.release());
     try {
-      await this.memory.resizeInTime(hold, this.memory.costOf(length ?? SHORT_BYTES));
-      const rawBody = await this.readLong(request, hold);
+      // A stranger's word for the length would let it take, for nothing, what others need.
+      const believed = owner === UNIDENTIFIED ? undefined : length;
+      await this.memory.resizeInTime(hold, this.memory.costOf(believed ?? SHORT_BYTES));
+      const rawBody = await this.readLong(request, hold, length);
       const text = jsonTextOf(rawBody);
       const cost = this.memory.costOfJson(text);
       await this.memory.resizeInTime(hold, cost);
@@ -89,7 +90,7 @@ export class BodyReader {
     }
   }
 
-  private async readLong(request: IncomingMessage, hold: Hold): Promise<Buffer> {
+  private async readLong(request: IncomingMessage, hold: Hold, length?: number): Promise<Buffer> {
     const { bodyBytes } = this.settings.limits;
     const [chunks, watch] = [[] as Buffer[], this.watch(request)];
     let size = 0;
@@ -99,10 +100,7 @@ export class BodyReader {
         watch.moved(chunk.length);
         if ((size += chunk.length) > bodyBytes) throw this.tooLarge();
         if (this.memory.costOf(size) <= hold.bytes) continue;
-        await this.memory.resizeInTime(
-          hold,
-          this.memory.costOf(size > MIDDLING_BYTES ? bodyBytes : Math.min(MIDDLING_BYTES, bodyBytes)),
-        );
+        await this.memory.resizeInTime(hold, this.memory.costAhead(size, length));
       }
       return Buffer.concat(chunks);
     } finally {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
+import { closeWithConnection } from '../platform/pipelined.js';
 import type { RequestHolds } from '../request-memory.js';
 import { PIECE_BYTES, StallWatch } from '../stalls.js';
 import { inPieces, jsonInPieces } from './pieces.js';
@@ -32,6 +33,7 @@ export class HttpExchange {
   ) {
     this.incoming = 'raw' in request ? request.raw : request;
     this.outgoing = 'raw' in response ? response.raw : response;
+    closeWithConnection(this.incoming, this.outgoing);
   }
 
   /** The `A2A-Version` that the request asks for, by header or query parameter. */

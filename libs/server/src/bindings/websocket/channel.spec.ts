@@ -1,4 +1,4 @@
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
@@ -14,7 +14,7 @@ it('stops reading from a peer that pings and does not read', async () => {
   const handshake = { method: 'GET', headers } as IncomingMessage;
   const channel = await new Promise<Channel>((resolve) =>
     new WebSocketServer({ noServer: true }).handleUpgrade(handshake, connection, Buffer.alloc(0), (socket) =>
-      resolve(new Channel(socket, connection, { stallMs: 60_000, reserve: vi.fn<never>() })),
+      resolve(new Channel(socket, connection, { stallMs: 60_000, owner: 'alice', memory: {} as never })),
     ),
   );
   for (let i = 0; i < 100; i++) {

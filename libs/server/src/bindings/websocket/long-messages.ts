@@ -1,14 +1,21 @@
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import type { Hold } from '../../concurrency/hold.js';
+import type { RequestMemory } from '../request-memory.js';
 import { PIECE_BYTES, StallWatch } from '../stalls.js';
 
 export interface LongMessageTerms {
+  owner: string;
+  memory: RequestMemory;
   stallMs: number;
-  /** Takes the memory of the largest message. `taken` settles once it is there, or the hold was released. */
-  reserve(): { hold: Hold; taken: Promise<unknown> };
   /** Reads nothing from the connection until `resumed` settles. */
   pauseUntil(resumed: Promise<unknown>): void;
+}
+
+interface Arriving {
+  hold: Hold;
+  /** Unset while it waits for memory. */
+  watch?: StallWatch;
 }
 
 /** The header of a control frame that a client sends. */
@@ -17,7 +24,7 @@ const CONTROL_BYTES = 6;
 /** `ws` gathers each message in memory and tells nothing of it until it is whole, so this counts the connection's bytes. */
 export class LongMessages {
   private received = 0;
-  private arriving?: { hold: Hold; watch?: StallWatch };
+  private arriving?: Arriving;
 
   constructor(
     private readonly socket: WebSocket,
@@ -31,7 +38,7 @@ export class LongMessages {
       this.arriving?.watch?.moved(length);
     });
     // After `ws` has taken out the messages that are whole.
-    connection.on('data', () => this.received > PIECE_BYTES && !this.arriving && this.reserve());
+    connection.on('data', () => this.received > PIECE_BYTES && this.reserve());
     socket.on('ping', discount).on('pong', discount);
     socket.on('close', () => this.take()?.release());
   }
@@ -46,12 +53,23 @@ export class LongMessages {
   }
 
   private reserve(): void {
-    const { hold, taken } = this.terms.reserve();
-    const arriving: typeof this.arriving = (this.arriving = { hold });
-    const watch = (): void => {
-      if (this.arriving === arriving)
-        arriving.watch = new StallWatch(this.terms.stallMs, () => this.socket.terminate());
-    };
-    this.terms.pauseUntil(taken.then(watch, () => this.socket.terminate()));
+    const { memory, owner } = this.terms;
+    const { arriving } = this;
+    if (arriving && (!arriving.watch || memory.costOf(this.received) <= arriving.hold.bytes)) return;
+    arriving?.watch?.stop();
+    // It waits without limit, since a message that is refused unread could not be told from the others.
+    this.arriving = { hold: arriving?.hold ?? memory.open(owner, {}) };
+    this.terms.pauseUntil(this.grow(this.arriving));
+  }
+
+  private async grow(arriving: Arriving): Promise<void> {
+    const { memory, stallMs } = this.terms;
+    const cutOff = (): void => void (this.arriving === arriving && this.socket.terminate());
+    const [{ hold }, cost] = [arriving, memory.costAhead(this.received)];
+    await memory
+      .resizeInTime(hold, cost)
+      .catch(() => hold.take(cost - hold.bytes))
+      .catch(cutOff);
+    if (this.arriving === arriving) arriving.watch = new StallWatch(stallMs, cutOff);
   }
 }

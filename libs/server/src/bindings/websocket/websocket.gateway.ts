@@ -1,7 +1,6 @@
 import { A2aError } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { WebSocketServer } from 'ws';
-import type { Hold } from '../../concurrency/hold.js';
 import { REQUEST_CONTEXT_ID } from '../../nest/internals.js';
 import { BindingSettings } from '../bindings.settings.js';
 import { DetachedGate } from '../detached-gate.js';
@@ -38,7 +37,11 @@ export class WebSocketGateway {
     if ('hijack' in response) response.hijack();
     server.handleUpgrade(incoming, incoming.socket, Buffer.alloc(0), (socket) => {
       const { stallMs } = this.settings.limits;
-      const channel = new Channel(socket, incoming.socket, { stallMs, reserve: () => this.reserveFor(origin) });
+      const channel = new Channel(socket, incoming.socket, {
+        stallMs,
+        owner: origin.memory.owner,
+        memory: this.memory,
+      });
       const session = new Session(channel, {
         origin,
         version,
@@ -61,12 +64,6 @@ export class WebSocketGateway {
     this.closed = true;
     clearInterval(this.heartbeat);
     await Promise.all([...this.sessions].map((session) => session.shutDown()));
-  }
-
-  /** It waits without limit, since a message that is refused unread could not be told from the others. */
-  private reserveFor({ memory: { owner } }: Origin): { hold: Hold; taken: Promise<unknown> } {
-    const hold = this.memory.open(owner, {});
-    return { hold, taken: hold.take(this.memory.costOf(this.settings.limits.bodyBytes)) };
   }
 
   private async createServer(): Promise<WebSocketServer> {

@@ -7,7 +7,7 @@ import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
 import { EngineSettings } from '../engine.settings.js';
-import { noPlace, TaskRunner } from '../runs/task.runner.js';
+import { noPlace, SHARE_OF_BEGUN_WORK, TaskRunner } from '../runs/task.runner.js';
 import { Overload } from './overload.js';
 
 /** A caller's new tasks stop at nine tenths of the places, which leaves some for its answers too. */
@@ -53,9 +53,10 @@ export class Admission {
   refusalFor({ memory: { owner }, requestMemory, waitsForRoom }: Call): A2aError | undefined {
     const { places } = this.runner;
     if (this.isOverloaded && (waitsForRoom ? !places.isModest(owner) : this.sheds(owner))) return OVERLOADED;
-    if (!places.hasRoomFor(owner, SHARE)) return this.noPlace;
-    // A large request was given its memory by the same rule, and must not be held against itself.
-    const hasMemory = (requestMemory?.bytes ?? 0) > SMALL_BYTES || this.budget.hasRoomFor(owner);
+    // The app's own call may come from a run, which keeps its place and its memory until the call is done.
+    if (!places.hasRoomFor(owner, waitsForRoom ? SHARE_OF_BEGUN_WORK : SHARE)) return this.noPlace;
+    // The app's own call has waited for its memory. A large request was given its own by the same rule as this.
+    const hasMemory = waitsForRoom || (requestMemory?.bytes ?? 0) > SMALL_BYTES || this.budget.hasRoomFor(owner);
     return hasMemory ? undefined : SHORT_OF_MEMORY;
   }
 

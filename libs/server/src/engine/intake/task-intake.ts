@@ -27,8 +27,6 @@ import { digestOf } from './message-digest.js';
 /** A turn that is committed and has yet to run. */
 export interface BegunTurn {
   record: TaskRecord;
-  /** The record's message. */
-  json: string;
   skill: Skill;
   input?: SkillInput;
   request?: SkillRequest;
@@ -123,7 +121,7 @@ export class TaskIntake {
       ...needsOf(record, sender),
     });
     return created
-      ? { record, json, skill, input, request: admitted }
+      ? { record, skill, input, request: admitted }
       : { repeats: await this.access.head(call, record.key) };
   }
 
@@ -164,7 +162,7 @@ export class TaskIntake {
     };
     const record = { ...task, ...turnFields(skill, message, turnRequest, task), digest, question: undefined };
     if (await this.writer.beginTurn(task, { record, message: json, ...needsOf(record, sender) })) {
-      return { record, json, skill, request: admitted };
+      return { record, skill, request: admitted };
     }
     const overtaken = await this.access.record(call, id, WITHOUT_ARTIFACTS);
     if (digest && (await this.turns.hasTakenAnswer(overtaken, digest))) return { repeats: headOf(overtaken) };

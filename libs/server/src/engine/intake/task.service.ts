@@ -135,10 +135,10 @@ export class TaskService {
     throw refusal;
   }
 
-  private dispatch({ requestMemory }: Call, { record, json, skill, input, request }: BegunTurn): void {
+  private dispatch({ requestMemory }: Call, { record, skill, input, request }: BegunTurn): void {
     if (record.durable) return void this.jobs.enqueue(record);
     const memory = this.budget.open(record.owner);
-    memory.add(costOfJson(record.memory) + costOfJson(input?.stored) + (requestMemory ? 0 : costOfJson(json)));
+    memory.add(costOfJson(record.memory) + costOfJson(input?.stored));
     const running = this.runner.run(record, skill, { input, request, memory });
     void requestMemory?.during(running);
   }

@@ -1,6 +1,6 @@
 import type { TaskChange } from '@a2a/protocol';
 import type { AbortKind } from '../../skills/skill.error.js';
-import { costInFold, costOf, costOfJson } from '../../storage/memory/costs.js';
+import { costOf, costOfJson } from '../../storage/memory/costs.js';
 import type { TaskHead } from '../../storage/tasks/task-record.js';
 import { TaskWrite, type StepWrite, type TurnResult } from '../../storage/tasks/task-write.js';
 import type { RunMemory } from './run-memory.js';
@@ -13,12 +13,12 @@ const CHANGE_BYTES = 400;
 
 /** One run's writes, committed in order with one in flight at a time. */
 export class RunLog {
+  isAbandoned = false;
   /** The write that is waiting for its turn or its batch, or has just left with it. */
   private latest?: TaskWrite;
   /** The last event of the writes that are committed and were let go. */
   private seq: number;
   private committing: Promise<boolean> = Promise.resolve(true);
-  private abandoned = false;
 
   /** `onBroken` is called when a write is refused or fails, before anything that waits for the log goes on. */
   constructor(
@@ -35,13 +35,14 @@ export class RunLog {
     return !!latest && !latest.sealed && (latest.changes.length >= WINDOW.changes || latest.bytes >= WINDOW.bytes);
   }
 
-  /** A skill that does not wait when the log is full, as an Observable cannot, has its chunks of text joined. */
-  addChange(change: TaskChange): void {
+  /** A skill that does not wait when the log is full, as an Observable cannot, has its chunks of text joined. Returns the change as JSON otherwise. */
+  addChange(change: TaskChange): string | undefined {
     const json = this.isFull && this.latest!.join(change) ? undefined : this.open().addChange(change);
     const uncommitted =
       json === undefined ? 0 : CHANGE_BYTES + ('artifact' in change ? costOf(json.length) : costOfJson(json));
     this.latest!.cost += uncommitted;
-    this.memory.spend(uncommitted + costInFold(change, json));
+    this.memory.spend(uncommitted);
+    return json;
   }
 
   addStep(step: StepWrite): void {
@@ -64,7 +65,7 @@ export class RunLog {
 
   /** Stops waiting for the database. */
   abandon(): void {
-    this.abandoned = true;
+    this.isAbandoned = true;
   }
 
   private open(): TaskWrite {
@@ -77,7 +78,7 @@ export class RunLog {
   private async commit(write: TaskWrite): Promise<boolean> {
     let failure: unknown;
     try {
-      if (await this.writer.commit(write, () => !this.abandoned)) return true;
+      if (await this.writer.commit(write, () => !this.isAbandoned)) return true;
     } catch (error) {
       failure = error;
     } finally {

@@ -14,12 +14,18 @@ export class RunMemory {
   private largestRead = 0;
 
   constructor(private readonly hold: Hold) {
-    hold.add(RUN_BYTES + FIRST_BLOCK);
+    // The run has been admitted. For so little it must not wait, or take the overdraft from one that needs it.
+    hold.tryTake(RUN_BYTES + FIRST_BLOCK);
   }
 
   /** Whether the skill should wait before it produces more. */
   get isShort(): boolean {
     return this.hold.isWaiting;
+  }
+
+  /** The most that a run should hold for long of what it can read again. */
+  get worthKeeping(): number {
+    return this.hold.capacity / 8;
   }
 
   covered(): Promise<unknown> {
@@ -44,7 +50,8 @@ export class RunMemory {
 
   refund(bytes: number): void {
     this.spent -= bytes;
-    this.hold.give(bytes);
+    if (bytes + this.spare <= FIRST_BLOCK) this.spare += bytes;
+    else this.hold.give(Math.min(bytes, this.hold.bytes));
   }
 
   /** Stops a skill that has not waited, and would take the process down with it. */

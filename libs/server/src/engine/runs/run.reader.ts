@@ -1,4 +1,4 @@
-import type { Message, Task } from '@a2a/protocol';
+import type { ArtifactChange, Message, Task } from '@a2a/protocol';
 import { Injectable } from '@nestjs/common';
 import type { Memory } from '../../concurrency/tally.js';
 import { Skill } from '../../skills/skill.js';
@@ -49,6 +49,11 @@ export class RunReader {
 
   async history(task: TaskRecord, historyLength: number | undefined, memory: Memory): Promise<Message[]> {
     return (await this.views.current(task, memory, { historyLength, includeArtifacts: false })).history ?? [];
+  }
+
+  /** What the turn's committed events fold to. */
+  async artifacts(task: TaskRecord, memory: Memory): Promise<ArtifactChange[]> {
+    return (await this.reader.record(task.key, memory))?.artifacts ?? [];
   }
 
   conversation(task: TaskRecord, limit: number, memory: Memory): Promise<Task[]> {

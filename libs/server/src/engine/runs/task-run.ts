@@ -1,4 +1,12 @@
-import { isWaiting, stateName, TaskState, type Message, type Part, type Task } from '@a2a/protocol';
+import {
+  isWaiting,
+  stateName,
+  TaskState,
+  type ArtifactChange,
+  type Message,
+  type Part,
+  type Task,
+} from '@a2a/protocol';
 import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
@@ -22,6 +30,7 @@ import type { StoredStep } from '../../storage/tasks/task.reader.js';
 import { EngineSettings } from '../engine.settings.js';
 import { statusOf } from '../status.js';
 import { abortKindOf } from './abort-kind.js';
+import { KeptFold } from './kept-fold.js';
 import { RunContext, type ContextRun } from './run-context.js';
 import { RunLog } from './run-log.js';
 import { RunMemory } from './run-memory.js';
@@ -48,8 +57,6 @@ export interface RunOptions {
   idle?<Result>(work: Promise<Result>): Promise<Result>;
 }
 
-const WRITTEN_APART_BYTES = 16 * 2 ** 20;
-
 const READY = Promise.resolve();
 const logger = new Logger('A2aSkill');
 
@@ -63,6 +70,7 @@ export class TaskRun implements ContextRun {
   outcome: string | undefined = undefined;
   private readonly memory: RunMemory;
   private readonly log: RunLog;
+  private readonly fold: KeptFold;
   private readonly output: TurnOutput;
   private readonly context: RunContext;
   private finish!: (last: Promise<unknown>) => void;
@@ -86,7 +94,8 @@ export class TaskRun implements ContextRun {
   ) {
     this.memory = new RunMemory(options.memory);
     this.log = new RunLog(task, writer, this.memory, (kind) => this.stop(kind));
-    this.output = new TurnOutput(task, limits.outputBytes, (change) => this.log.addChange(change));
+    this.fold = new KeptFold(this.memory);
+    this.output = new TurnOutput(task, limits.outputBytes, this.log, this.fold);
     this.context = new RunContext(task, this);
     // Whatever fails here leaves a row that this process owns without a run, which the sweep then settles.
     this.done = new Promise((resolve) => (this.finish = (last) => void last.catch(() => {}).then(() => resolve())));
@@ -119,6 +128,7 @@ export class TaskRun implements ContextRun {
   stop(kind: AbortKind): void {
     this.log.abandon();
     this.end(kind, () => READY);
+    this.memory.releaseAfter(this.done.then(() => this.returned));
   }
 
   /** For shutdown: a durable task goes to another worker, and a plain one fails. */
@@ -206,8 +216,6 @@ export class TaskRun implements ContextRun {
     if (!input) return this.stop('handover');
     const ending = await drainResult(this.skill.invoke(input.value, this.context, this.options.request), this.context);
     const question = isWaiting(ending.state) ? await questionOf(ending) : undefined;
-    // The last write has the turn's whole output, and would otherwise have much of it twice.
-    if (this.output.bytes - this.task.outputBytes > WRITTEN_APART_BYTES) await this.log.committed();
     const memory = question && this.context.encodedState();
     if (this.over) return;
     this.output.charge(ending.parts ?? '');
@@ -245,9 +253,11 @@ export class TaskRun implements ContextRun {
     kind: AbortKind | undefined,
     extras: { question?: Question; memory?: string; error?: string },
   ): void {
-    this.end(kind, () => {
+    this.end(kind, async () => {
       this.outcome = stateName(ending.state);
-      const { artifacts, bytes: outputBytes } = this.output;
+      const artifacts = this.fold.close() ?? (await this.foldFromLog());
+      if (!artifacts) return undefined;
+      const outputBytes = this.output.bytes;
       const metadata = this.context.annotations;
       const status = finalStatusOf(this.task, ending, extras.question);
       this.log.endTurn(
@@ -258,13 +268,25 @@ export class TaskRun implements ContextRun {
     });
   }
 
+  /** Undefined if the task has been lost, or has failed because its output cannot be read. */
+  private async foldFromLog(): Promise<ArtifactChange[] | undefined> {
+    try {
+      if (!(await this.log.committed())) return undefined;
+      const read = (memory: Memory): Promise<ArtifactChange[]> => this.reader.artifacts(this.task, memory);
+      return await this.read(read, () => !this.log.isAbandoned);
+    } catch (error) {
+      await this.writer.settle(this.task, error);
+      return undefined;
+    }
+  }
+
   private end(kind: AbortKind | undefined, lastWrite: () => Promise<unknown>): void {
     if (this.over) return;
     this.over = true;
     this.outcome ??= kind;
     clearTimeout(this.timer);
     this.finish(lastWrite());
-    this.memory.releaseAfter(this.done.then(() => this.returned));
+    void this.done.then(() => this.memory.releaseAfter(this.returned));
     this.abortReason = kind && new TaskAborted(kind);
     if (this.abortReason) this.scope?.runInAsyncScope(() => this.controller?.abort(this.abortReason));
   }
@@ -293,10 +315,7 @@ export class TaskRun implements ContextRun {
     this.assertRunning();
   }
 
-  private read<T>(query: (memory: Memory) => Promise<T>): Promise<T> {
-    return throughOutage(
-      () => this.memory.reading(query),
-      () => !this.over,
-    );
+  private read<T>(query: (memory: Memory) => Promise<T>, wanted = (): boolean => !this.over): Promise<T> {
+    return throughOutage(() => this.memory.reading(query), wanted);
   }
 }

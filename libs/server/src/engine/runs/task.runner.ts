@@ -20,7 +20,7 @@ const LAST_WRITES_MS = 1000;
 /** How long a skill may take to heed its signal before that is logged. */
 const HEEDING_MS = 5000;
 /** One caller may run this many times the tasks that it leaves room for. */
-const SHARE = 99;
+export const SHARE_OF_BEGUN_WORK = 99;
 
 /** One run of one turn. An observer must start it before it awaits anything. */
 export interface TurnActivity {
@@ -78,7 +78,7 @@ export class TaskRunner {
   /** Runs `admit`, which may start a run, unless the owner has its share of this process or that is shutting down. */
   async admitting<T>(owner: string, admit: () => Promise<T>): Promise<T> {
     if (!this.isOpen) throw A2aError.unavailable('The agent is shutting down');
-    if (!this.places.hasRoomFor(owner, SHARE)) throw noPlace(this.places);
+    if (!this.places.hasRoomFor(owner, SHARE_OF_BEGUN_WORK)) throw noPlace(this.places);
     return this.places.track(owner, this.unfinished.track(admit()));
   }
 

@@ -1,7 +1,9 @@
-import { ArtifactFold, withdrawalOf, type ArtifactChange, type Part, type TaskChange } from '@a2a/protocol';
+import { withdrawalOf, type ArtifactChange, type Part } from '@a2a/protocol';
 import { SkillError } from '../../skills/skill.error.js';
 import type { ArtifactOptions } from '../../skills/task-context.js';
 import type { TaskRecord } from '../../storage/tasks/task-record.js';
+import type { KeptFold } from './kept-fold.js';
+import type { RunLog } from './run-log.js';
 
 /** One piece of output, in a form that a step can store and replay. */
 export interface Output {
@@ -19,9 +21,8 @@ const CLOSING: Part[] = [{ text: '' }];
 /** What even an empty part or event counts for, so that the limit bounds their number too. */
 const MIN_BYTES = 16;
 
-/** Turns a run's output into artifact events, and keeps their fold for the end of the turn. */
+/** Turns a run's output into artifact events. */
 export class TurnOutput {
-  private readonly fold = new ArtifactFold();
   /** Artifact ids by name. The empty name stands for the chunks that have none. */
   private readonly ids = new Map<string, string>();
   private readonly open = new Set<string>();
@@ -31,18 +32,15 @@ export class TurnOutput {
   constructor(
     private readonly task: TaskRecord,
     private readonly limitBytes: number,
-    private readonly send: (change: TaskChange) => void,
+    private readonly log: Pick<RunLog, 'addChange'>,
+    private readonly fold: KeptFold,
   ) {
     this.bytes = task.outputBytes;
   }
 
-  get artifacts(): ArtifactChange[] {
-    return this.fold.changes;
-  }
-
   /** Withdraws what an earlier run of this turn produced. This run gives the same ids again, in the same order. */
   withdrawEarlierRun(): void {
-    for (const { artifact } of this.task.artifacts) this.send(withdrawalOf(artifact.artifactId));
+    for (const { artifact } of this.task.artifacts) this.log.addChange(withdrawalOf(artifact.artifactId));
   }
 
   add({ parts, to, isChunk, replaces }: Output): void {
@@ -88,8 +86,7 @@ export class TurnOutput {
   }
 
   private change(change: ArtifactChange): void {
-    this.send(change);
-    this.fold.add(change);
+    this.fold.add(change, this.log.addChange(change));
   }
 }
 

@@ -14,7 +14,7 @@ const RETRY_MS = 250;
 /** The next round waits for this one's claims, so that more jobs share it. It does not wait for a slow one. */
 const GATHER_MS = 50;
 /** With this many waiting for memory, the worker has none to look for more. */
-const MOST_OWNERS_LEFT_OUT = 256;
+const MOST_LINES_LEFT_OUT = 256;
 
 /** Lanes whose tasks compete for the same slots. */
 interface Contest {
@@ -115,7 +115,7 @@ export class SlotScheduler {
         })),
     );
     const filter = { mostTakeovers: this.quarantine.mostTakeovers, ...this.starter.filter };
-    if (searches.length === 0 || filter.owners.length >= MOST_OWNERS_LEFT_OUT) return found;
+    if (searches.length === 0 || filter.lines.length >= MOST_LINES_LEFT_OUT) return found;
     try {
       const fronts = await this.lines.fronts(searches, filter);
       searches.forEach(({ lane, jobs }, index) => {

@@ -51,7 +51,7 @@ export class TaskStarter {
   }
 
   get filter(): Omit<LineFilter, 'mostTakeovers'> {
-    return { claiming: [...this.starting.keys()], keys: [...this.passedOver], owners: this.reservations.ownersLeftOut };
+    return { claiming: [...this.starting.keys()], keys: [...this.passedOver], lines: this.reservations.linesLeftOut };
   }
 
   isStarting(key: string): boolean {
@@ -60,16 +60,17 @@ export class TaskStarter {
 
   /** If it refuses a task, `filter` leaves that task out. */
   admit(task: QueuedTask): Start | undefined {
-    const memory = this.reservations.take(task);
+    const { hold: memory, credit } = this.reservations.take(task) ?? {};
     if (!memory) return undefined;
     this.starting.set(task.key, memory);
     return {
       begin: (skill, idle) =>
         this.runner
-          .admitting(task.owner, () => this.begin(task, skill, { memory, idle }))
-          .catch(() => this.reservations.rest(task.owner)),
+          .admitting(task.owner, () => this.begin(task, skill, { memory, idle }, credit))
+          .catch(() => this.reservations.rest(task.line)),
       cancel: () => {
         this.starting.delete(task.key);
+        this.reservations.end(task);
         memory.release();
       },
     };
@@ -81,13 +82,13 @@ export class TaskStarter {
     for (const memory of this.starting.values()) if (memory.isWaiting) memory.release();
   }
 
-  private async begin(task: QueuedTask, skill: Skill, options: RunOptions): Promise<Run | void> {
+  private async begin(task: QueuedTask, skill: Skill, options: RunOptions, credit?: number): Promise<Run | void> {
     try {
       const row = await this.writer.claim(task);
-      const record = row && (await this.read(row, options.memory));
+      const record = row && (await this.read(row, options.memory, credit));
       if (!record) return;
       this.starting.delete(task.key);
-      return { done: this.runner.run(record, skill, options).then(() => this.reservations.endRest(task.owner)) };
+      return { done: this.runner.run(record, skill, options).then(() => this.end(task)) };
     } catch (error) {
       if (!isOutage(error)) this.logger.error(`Could not start task ${task.key}`, detailOf(error));
       this.passedOver.add(task.key);
@@ -95,10 +96,15 @@ export class TaskStarter {
     }
   }
 
+  private end(task: QueuedTask): void {
+    this.reservations.end(task);
+    this.reservations.endRest(task.line);
+  }
+
   /** A task that cannot be read fails, since it would otherwise come back to the front of its line for ever. */
-  private async read(row: ClaimedRow, memory: Hold): Promise<TaskRecord | void> {
+  private async read(row: ClaimedRow, memory: Hold, credit?: number): Promise<TaskRecord | void> {
     try {
-      return await this.reader.read(row, memory);
+      return await this.reader.read(row, memory, credit);
     } catch (error) {
       if (isOutage(error)) return this.recovery.recover(row, 'handover');
       this.logger.error(`Could not read the task: ${labelOf(row)}`, detailOf(error));

@@ -8,6 +8,10 @@ export type SkillName = Pick<TaskHead, 'agent' | 'skill'>;
 
 /** What a worker knows of a task before it claims it. */
 export interface QueuedTask extends Pick<TaskHead, 'key' | 'epoch' | 'owner' | 'takeovers'> {
+  /** Names its agent and its skill. */
+  queue: string;
+  /** Names those, and its owner. */
+  line: string;
   /** Lower for one that has waited longer. */
   place: number;
   /** Of its content, in bytes. */
@@ -25,7 +29,7 @@ export interface LineFilter {
   claiming: string[];
   /** The rest leave out tasks that the worker cannot begin for now. */
   keys: string[];
-  owners: string[];
+  lines: string[];
   mostTakeovers: number;
 }
 
@@ -45,9 +49,9 @@ export class TaskLines {
 
   constructor(private readonly database: Database) {}
 
-  async fronts(searches: LineSearch[], { claiming, keys, owners, mostTakeovers }: LineFilter): Promise<Front[]> {
+  async fronts(searches: LineSearch[], { claiming, keys, lines, mostTakeovers }: LineFilter): Promise<Front[]> {
     const items = columnsOf(searches.map(({ agent, skill, after, count }) => [agent, skill, after, count]));
-    const rows = await this.database.query<FrontRow>(findNext, [...items, claiming, keys, owners, mostTakeovers]);
+    const rows = await this.database.query<FrontRow>(findNext, [...items, claiming, keys, lines, mostTakeovers]);
     const fronts = searches.map((): Front => ({ tasks: [], hasOthers: false }));
     for (const row of rows) {
       if (row.key === null) fronts[row.n - 1].hasOthers = row.hasOthers;

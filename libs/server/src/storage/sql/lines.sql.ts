@@ -15,7 +15,9 @@ const filtered = (filter: string): string =>
   `${linesOf('item.agent', 'item.skill')} AND CASE WHEN t.key <> ALL ($5::uuid[]) THEN ${filter} END`;
 
 const UNCLAIMED = filtered('t.key IS NOT NULL');
-const WANTED = filtered('t.key <> ALL ($6::uuid[]) AND t.owner <> ALL ($7::text[]) AND t.takeovers <= $8::int');
+const QUEUE = "t.agent || ' ' || t.skill";
+const LINE = `${QUEUE} || ' ' || t.owner`;
+const WANTED = filtered(`t.key <> ALL ($6::uuid[]) AND ${LINE} <> ALL ($7::text[]) AND t.takeovers <= $8::int`);
 
 const firstOwner = (tasks: string): string => `(SELECT ${OWNER} ${tasks} ORDER BY 1 LIMIT 1)`;
 const ownerAfter = (owner: string): string =>
@@ -39,7 +41,8 @@ export const findNext: Statement = {
       SELECT task.*
       FROM (SELECT owner, count(*) OVER () AS owners FROM (SELECT owner FROM walk LIMIT item.count) walked) line,
         LATERAL (
-          SELECT t.key, t.epoch, t.owner, t.takeovers, extract(epoch FROM t.queued_at)::float8 AS place,
+          SELECT t.key, t.epoch, t.owner, t.takeovers, ${QUEUE} AS queue, ${LINE} AS line,
+            extract(epoch FROM t.queued_at)::float8 AS place,
             ${CLAIM_SIZE}::float8 AS size
           ${WANTED} AND ${OWNER} = line.owner
           ORDER BY t.queued_at LIMIT (item.count + line.owners - 1) / line.owners

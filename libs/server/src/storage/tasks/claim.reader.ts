@@ -10,15 +10,15 @@ import { TaskReader } from './task.reader.js';
 export class ClaimReader {
   constructor(private readonly reader: TaskReader) {}
 
-  /** Undefined if the task has moved on. What the hold already has is spent first. */
-  async read(row: ClaimedRow, hold: Hold): Promise<TaskRecord | undefined> {
-    const memory = new Prepaid(hold, hold.bytes);
+  /** Undefined if the task has moved on. What the hold already has, or `credit`, is spent first. */
+  async read(row: ClaimedRow, hold: Hold, credit?: number): Promise<TaskRecord | undefined> {
+    const memory = new Prepaid(hold, credit ?? hold.bytes);
     const cost = [...jsonInRow(row), row.input].reduce((sum, json) => sum + costOfJson(json), 0);
     const isAtHand = row.isWhole && !lacksLog(row) && memory.tryTake(cost);
     const record = isAtHand ? recordOf(row) : await this.reader.record(row.key, memory);
     if (record?.epoch !== row.epoch) return undefined;
     const input = isAtHand ? row.input : ((await this.reader.input(record, memory)) ?? null);
-    memory.settle();
+    if (credit === undefined) memory.settle();
     return Object.assign(record, { claim: { input, spentMs: row.spentMs, waitedMs: row.waitedMs } });
   }
 }

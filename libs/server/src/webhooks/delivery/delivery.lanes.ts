@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Subject } from 'rxjs';
+import { KeyedSlots } from '../../concurrency/keyed-slots.js';
 import type { WebhookEntity } from '../../storage/entities/webhook.entity.js';
 import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { WebhookSettings } from '../webhooks.settings.js';
-import { KeyedSlots } from './keyed-slots.js';
 
 /** Beyond this, a lane's backlog stays in the database, unclaimed. */
 const MAX_WAITING = 2000;

@@ -1,4 +1,4 @@
-import { Slots } from '../../concurrency/slots.js';
+import { Slots } from './slots.js';
 
 /** Caps the work in progress under each key. */
 export class KeyedSlots {
