@@ -7,6 +7,8 @@ import { echoing, GREETING, streaming } from '../works.js';
 import type { Suite } from './suite.js';
 
 const SECONDS = Number(process.env.BENCH_OVERLOAD_SECONDS ?? 60);
+/** Until then the process serves what it took while the overload could still have been a burst. */
+const ONSET_MS = 10_000;
 const CHUNKS = 3000;
 
 interface Load {
@@ -54,6 +56,10 @@ export const overload: Suite = async (stage, report) => {
       atLeast: 0.8,
     });
     report.value(`${load.name}, p99 of those`, 'ms', p99(accepted.map(({ latencyMs }) => latencyMs)), { atMost: 2000 });
+    const later = accepted.filter(({ dueAt }) => dueAt > ONSET_MS);
+    report.value(`${load.name}, p99 after the first 10 s`, 'ms', p99(later.map(({ latencyMs }) => latencyMs)), {
+      atMost: 2000,
+    });
     report.value(
       `${load.name}, refused with 503 and Retry-After`,
       'per s',

@@ -13,6 +13,15 @@ describe('a batcher', () => {
     expect(batches).toEqual([[1, 2, 3]]);
   });
 
+  it('sends several full batches together if it may, and counts all that has no result', async () => {
+    const sizes: number[] = [];
+    const run = (items: number[]) => (sizes.push(items.length), never);
+    const batcher = new Batcher({ run, bytesOf: (bytes: number) => bytes, atOnce: 2 });
+    for (const bytes of [2 ** 20, ...Array<number>(600).fill(1)]) void batcher.add(bytes);
+    await settled();
+    expect([sizes.toSorted((a, b) => a - b), batcher.backlog.size]).toEqual([[1, 255, 256], 601]);
+  });
+
   it('has one batch in flight, and gathers the next meanwhile', async () => {
     const batches: number[][] = [];
     let finish!: () => void;

@@ -8,6 +8,8 @@ export interface BatchRules<Item, Result> {
   bytesOf?(item: Item): number;
   /** Whether a failure may be one item's doing. The items are then run one by one, so that only that one fails. */
   blamesItem?(error: unknown): boolean;
+  /** How many batches may leave together, when more is waiting than one takes. One unless set. */
+  atOnce?: number;
 }
 
 export interface Backlog {
@@ -33,14 +35,17 @@ export class Batcher<Item, Result> {
   private readonly waiting: Entry<Item, Result>[] = [];
   private readonly alone = new Slots(ALONE_AT_ONCE);
   private inFlight: Entry<Item, Result>[] = [];
+  private readonly apart = new Set<Entry<Item, Result>>();
   private busy = false;
 
   constructor(private readonly rules: BatchRules<Item, Result>) {}
 
-  /** How many items have no result yet, and how long the first of them has waited. Those that go alone are left out. */
+  /** How many items have no result yet, and how long the first of them has waited. */
   get backlog(): Backlog {
-    const { addedAt } = this.inFlight[0] ?? this.waiting[0] ?? {};
-    return { size: this.inFlight.length + this.waiting.length, ageMs: addedAt ? performance.now() - addedAt : 0 };
+    const { apart, inFlight, waiting } = this;
+    const [[firstApart], now] = [apart, performance.now()];
+    const since = Math.min(firstApart?.addedAt ?? now, (inFlight[0] ?? waiting[0])?.addedAt ?? now);
+    return { size: apart.size + inFlight.length + waiting.length, ageMs: now - since };
   }
 
   add(item: Item): Promise<Result> {
@@ -64,7 +69,14 @@ export class Batcher<Item, Result> {
   private schedule(): void {
     this.inFlight = [];
     this.busy = this.waiting.length > 0;
-    if (this.busy) setImmediate(() => void this.run((this.inFlight = this.take())).then(() => this.schedule()));
+    if (this.busy) setImmediate(() => void this.runNext().then(() => this.schedule()));
+  }
+
+  private runNext(): Promise<unknown> {
+    const batches = [this.take()];
+    while (this.waiting.length > 0 && batches.length < (this.rules.atOnce ?? 1)) batches.push(this.take());
+    this.inFlight = batches.flat();
+    return Promise.all(batches.map((batch) => this.run(batch)));
   }
 
   private take(): Entry<Item, Result>[] {
@@ -99,6 +111,9 @@ export class Batcher<Item, Result> {
   }
 
   private runAlone(entry: Entry<Item, Result>): void {
-    this.addAlone(entry.item).then(entry.resolve, entry.reject);
+    this.apart.add(entry);
+    this.addAlone(entry.item)
+      .finally(() => this.apart.delete(entry))
+      .then(entry.resolve, entry.reject);
   }
 }

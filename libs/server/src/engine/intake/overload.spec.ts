@@ -9,7 +9,8 @@ it.each([
   ['takes a burst', { 0: BEHIND, 1900: BEHIND }, false],
   ['sheds once it has been behind for its tolerance', { 0: BEHIND, 2000: BEHIND }, true],
   ['takes tasks whenever it has caught up', { 0: BEHIND, 2000: BEHIND, 2100: FINE }, false],
-  ['sheds again at once after a short respite', { 0: BEHIND, 2000: BEHIND, 2100: FINE, 2500: BEHIND }, true],
+  ['sheds again at once after a lull', { 0: BEHIND, 2000: BEHIND, 5000: FINE, 5500: BEHIND }, true],
+  ['takes a burst once the overload is over', { 0: BEHIND, 2000: BEHIND, 8000: FINE, 8500: BEHIND }, false],
   ['takes a second burst', { 0: BEHIND, 1500: BEHIND, 4000: FINE, 4300: BEHIND }, false],
   ['takes a few tasks however slowly they go', { 0: SLOW_DATABASE, 9000: SLOW_DATABASE }, false],
 ])('%s', (_case, backlogs, sheds) => {

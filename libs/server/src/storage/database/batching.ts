@@ -5,8 +5,9 @@ import { isOutage, wasCanceled } from './outage.js';
 export function statementBatcher<Item, Result>(
   run: (items: Item[]) => Promise<Result[]>,
   bytesOf?: (item: Item) => number,
+  atOnce?: number,
 ): Batcher<Item, Result> {
-  return new Batcher({ run, bytesOf, blamesItem: (error) => !isOutage(error) || wasCanceled(error) });
+  return new Batcher({ run, bytesOf, atOnce, blamesItem: (error) => !isOutage(error) || wasCanceled(error) });
 }
 
 /** Turns rows of values into the arrays that `unnest` takes. */

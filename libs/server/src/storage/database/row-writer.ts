@@ -14,6 +14,7 @@ export interface RowWrites<Item, Row> {
   /** The same with `queueingForLocks`, for writes to a running task. Its own commits leave its row hardly ever free. */
   runQueueing?: Run<Item, Row>;
   bytesOf?: (item: Item) => number;
+  atOnce?: number;
 }
 
 const LOCKED = Symbol('locked');
@@ -27,8 +28,8 @@ export class RowWriter<Item, Row extends object = object> {
   private readonly batcher: Batcher<Item, Outcome<Row>>;
   private readonly queueing?: Batcher<Item, Outcome<Row>>;
 
-  constructor({ run, runQueueing, bytesOf }: RowWrites<Item, Row>) {
-    this.batcher = batcherOf(run, bytesOf);
+  constructor({ run, runQueueing, bytesOf, atOnce }: RowWrites<Item, Row>) {
+    this.batcher = batcherOf(run, bytesOf, atOnce);
     this.queueing = runQueueing && batcherOf(runQueueing, bytesOf);
   }
 
@@ -54,15 +55,23 @@ export class RowWriter<Item, Row extends object = object> {
   }
 }
 
-function batcherOf<Item, Row>(run: Run<Item, Row>, bytesOf?: (item: Item) => number): Batcher<Item, Outcome<Row>> {
-  return statementBatcher(async (items) => {
-    const outcomes: Outcome<Row>[] = [];
-    for (const row of await run(items)) {
-      if (row.locked === null) outcomes[row.n - 1] = row;
-      else outcomes[row.locked - 1] = LOCKED;
-    }
-    return outcomes;
-  }, bytesOf);
+function batcherOf<Item, Row>(
+  run: Run<Item, Row>,
+  bytesOf?: (item: Item) => number,
+  atOnce?: number,
+): Batcher<Item, Outcome<Row>> {
+  return statementBatcher(
+    async (items) => {
+      const outcomes: Outcome<Row>[] = [];
+      for (const row of await run(items)) {
+        if (row.locked === null) outcomes[row.n - 1] = row;
+        else outcomes[row.locked - 1] = LOCKED;
+      }
+      return outcomes;
+    },
+    bytesOf,
+    atOnce,
+  );
 }
 
 function asLocked(error: Error): typeof LOCKED {

@@ -52,6 +52,8 @@ type Fence = Pick<TaskHead, 'key' | 'epoch'>;
 type Written = { pushed: boolean; stamp?: number };
 
 const APPEND_COLUMNS = 16;
+/** Under overload one turn of the event loop brings thousands of requests, and a batch for each turn would not keep up. */
+const BATCHES_AT_ONCE = 8;
 
 /**
  * Every write to a task. Each method is one statement that is shared with other tasks, and no transaction is ever
@@ -64,11 +66,13 @@ export class TaskWriter {
     (turns: NewTurn[]) =>
       this.activities.run({ kind: 'commit', statement: 'create', size: turns.length }, () => this.createAll(turns)),
     ({ message, input = '' }) => message.length + input.length,
+    BATCHES_AT_ONCE,
   );
   private readonly appends = new RowWriter<TaskWrite, Written>({
     run: (writes) =>
       this.activities.run({ kind: 'commit', statement: 'append', size: writes.length }, () => this.appendAll(writes)),
     bytesOf: ({ size }) => size,
+    atOnce: BATCHES_AT_ONCE,
   });
   private readonly answers = this.writerOf<Written>(beginTurns, { byProcess: true });
   private readonly endings = this.writerOf<Written & { seq: number }>(endTasks, { queues: true });
