@@ -5,7 +5,7 @@ import type { Backlog } from '../../concurrency/batcher.js';
  * respite. Once it sheds it keeps a shorter backlog, and does not take each lull for the end of the overload.
  */
 const AT_FIRST = { size: 32, ageMs: 200, respiteMs: 1000 };
-const ONCE_SHEDDING = { size: 8, ageMs: 100, respiteMs: 5000 };
+const ONCE_SHEDDING = { size: 8, ageMs: 200, respiteMs: 5000 };
 
 /**
  * Tells a lasting overload from a burst. Every task's writes wait for the event loop and for the database, so their
