@@ -15,7 +15,7 @@ const SHARE = { large: 2, small: 6, tiny: 12 };
 const TINY_BYTES = 32 * 1024;
 /** What no large step may use. */
 const KEPT_FOR_SMALL = 1 / 32;
-/** A step of more than this lets those who were refused first go first. */
+/** A step of more than this waits behind those who were waiting before it. */
 const TAKES_TURNS_FROM = 1 / 64;
 /** The most that one hold counts for. */
 const MOST_FOR_ONE = 3 / 4;

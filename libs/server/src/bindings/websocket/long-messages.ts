@@ -64,7 +64,9 @@ export class LongMessages {
 
   private async grow(arriving: Arriving): Promise<void> {
     const { memory, stallMs } = this.terms;
-    const cutOff = (): void => void (this.arriving === arriving && this.socket.terminate());
+    const cutOff = (): void => {
+      if (this.arriving === arriving) this.socket.terminate();
+    };
     const [{ hold }, cost] = [arriving, memory.costAhead(this.received)];
     await memory
       .resizeInTime(hold, cost)

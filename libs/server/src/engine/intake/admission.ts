@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Subject } from 'rxjs';
 import { ShortOfMemory, SMALL_BYTES } from '../../concurrency/hold.js';
+import { KeyedSlots } from '../../concurrency/keyed-slots.js';
 import { MemoryBudget } from '../../storage/memory/memory-budget.js';
 import { TaskWriter } from '../../storage/tasks/task.writer.js';
 import type { Call } from '../call.js';
@@ -25,8 +26,8 @@ export class Admission {
   readonly shed = new Subject<void>();
   private readonly overload: Overload;
   private readonly noPlace: A2aError;
-  /** For each owner, the last of its calls that wait. Only the first of them keeps looking. */
-  private readonly lines = new Map<string, Promise<unknown>>();
+  /** Of each owner's calls that wait, only the first keeps looking. */
+  private readonly lines = new KeyedSlots(1);
 
   constructor(
     { limits }: EngineSettings,
@@ -64,16 +65,12 @@ export class Admission {
   async whenThereIsRoom<T>(call: Call, begin: () => Promise<T>): Promise<T> {
     const { owner, patienceMs = Infinity } = call.memory;
     const deadline = performance.now() + patienceMs;
-    const ahead = this.lines.get(owner);
-    const turn = (async () => {
-      await ahead?.catch(() => {});
+    const { begun } = await this.lines.run(owner, async () => {
       for (let refusal; this.runner.isOpen && (refusal = this.refusalFor(call)); await sleep(LOOK_AGAIN_MS)) {
         if (performance.now() > deadline) throw refusal;
       }
       return { begun: begin() };
-    })();
-    this.lines.set(owner, turn);
-    const { begun } = await turn.finally(() => this.lines.get(owner) === turn && this.lines.delete(owner));
+    });
     return begun;
   }
 }

@@ -109,24 +109,23 @@ export class TaskService {
     webhooks: InlineWebhooks | undefined,
     respond: (intake: Intake) => Promise<T>,
   ): Promise<T> {
-    const admit = (): Promise<T> =>
-      this.runner
-        .admitting(call.memory.owner, async () => {
-          const config = request.configuration?.taskPushNotificationConfig;
-          const webhook = config && (await webhooks?.vet(call, config, request));
-          const intake = await this.intake.take(call, request, { interest, webhook });
-          if ('repeats' in intake) {
-            await webhook?.addTo(intake.repeats);
-            return { response: respond(intake) };
-          }
-          // The turn is committed, so it is too late to refuse for want of memory.
-          call.memory.patienceMs = undefined;
-          const response = respond(intake);
-          webhook?.start(intake.record);
-          this.dispatch(call, intake);
-          return { response };
-        })
-        .then(({ response }) => response);
+    const take = async (): Promise<{ response: Promise<T> }> => {
+      const config = request.configuration?.taskPushNotificationConfig;
+      const webhook = config && (await webhooks?.vet(call, config, request));
+      const intake = await this.intake.take(call, request, { interest, webhook });
+      if ('repeats' in intake) {
+        await webhook?.addTo(intake.repeats);
+        return { response: respond(intake) };
+      }
+      // The turn is committed, so it is too late to refuse for want of memory.
+      call.memory.patienceMs = undefined;
+      const response = respond(intake);
+      webhook?.start(intake.record);
+      this.dispatch(call, intake);
+      return { response };
+    };
+    // The request has a place only until its run has one.
+    const admit = async (): Promise<T> => (await this.runner.admitting(call.memory.owner, take)).response;
     const refusal = request.message.taskId === undefined && this.admission.refusalFor(call);
     if (!refusal) return admit();
     if (call.waitsForRoom) return this.admission.whenThereIsRoom(call, admit);
