@@ -65,7 +65,10 @@ export class EmbeddedSocket extends Duplex {
   private async run(request: Buffer): Promise<void> {
     if (!this.hasTurn) await this.session.turn.acquire();
     this.hasTurn = true;
-    const reply = Buffer.from(await this.session.pglite.execProtocolRaw(request));
+    const chunks: Buffer[] = [];
+    // `execProtocolRaw` would parse each row too, and keep it for good.
+    await this.session.pglite.execProtocolRawStream(request, { onRawData: (bytes) => chunks.push(Buffer.from(bytes)) });
+    const reply = Buffer.concat(chunks);
     // PGlite never waits for I/O, so without this a run of queries would keep the event loop from everything else.
     await new Promise(setImmediate);
     if (reply.at(-1) === IDLE) this.endTurn();
