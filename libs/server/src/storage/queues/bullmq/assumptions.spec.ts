@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { ConnectionClosedError, Queue, type Processor, type WorkerOptions } from 'bullmq';
+import { ConnectionClosedError, Queue, type Processor, type WorkerOptions, type Worker } from 'bullmq';
 import { once } from 'node:events';
 import pg from 'pg';
 import {
@@ -95,7 +95,8 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
       expect(Math.max(...ahead)).toBeLessThanOrEqual(8);
     }));
 
-  it('it takes a job in moveToActive(), so one that is paused while it waits takes none', () =>
+  /** A worker that was paused while it waited for a job, after which one came. */
+  const pausedWhileWaiting = (check: (worker: Worker, queue: Queue) => Promise<void>) =>
     onPostgres(async ({ backend, queue, work }) => {
       const worker = work(idle, { drainDelay: FOR_EVER_MS / 1000, autorun: false });
       const waits = vi.spyOn(worker.backend, 'waitForJob');
@@ -105,19 +106,16 @@ skipUnless(hasPostgres, describe)("what is assumed of BullMQ's worker", () => {
       await queue.add('job', {});
       backend.wake!();
       await running;
+      await check(worker, queue);
+    });
+
+  it('it takes a job in moveToActive(), so one that is paused while it waits takes none', () =>
+    pausedWhileWaiting(async (_worker, queue) => {
       expect(await queue.getWaitingCount()).toBe(1);
     }));
 
   it('it remembers in `drained` that it found no job, so one that is resumed looks before it waits', () =>
-    onPostgres(async ({ backend, queue, work }) => {
-      const worker = work(idle, { drainDelay: FOR_EVER_MS / 1000, autorun: false });
-      const waits = vi.spyOn(worker.backend, 'waitForJob');
-      const running = worker.run();
-      await until(() => waits.mock.calls.length > 0);
-      await worker.pause(true);
-      await queue.add('job', {});
-      backend.wake!();
-      await running;
+    pausedWhileWaiting(async (worker, queue) => {
       await Promise.all([once(worker, 'completed'), worker.resume()]);
       expect(await queue.getCompletedCount()).toBe(1);
     }));
